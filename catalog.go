@@ -1,0 +1,14 @@
+// Package kubeparcel embeds the built-in catalog, so that the binary works outside a checkout.
+package kubeparcel
+
+import "embed"
+
+// Catalog holds the folders versions, specs, packages and scripts.
+//
+//go:embed versions specs packages scripts
+var Catalog embed.FS
+
+// Schemas holds the JSON Schemas of the catalog's files, in docs/schemas.
+//
+//go:embed docs/schemas
+var Schemas embed.FS

@@ -1,0 +1,71 @@
+// Package catalog loads and checks the versions, specs, files and scripts that
+// packages are made from: the built-in ones, and a vendor's overlay.
+package catalog
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/kubeparcel/kubeparcel/internal/suggest"
+)
+
+// Catalog is the built-in catalog with the overlay laid over it, all in memory.
+type Catalog struct {
+	Maintainer string
+	Vendor     string
+	Revisions  []Revision
+	Sources    []Text
+	Values     map[string]*Value
+	Releases   []*Release // oldest first
+	Skew       []SkewRule
+	Specs      map[string]*Spec
+	Shadowed   []string // built-in files that the overlay replaces or extends
+	OverlayDir string   // empty without an overlay
+
+	files  map[string]File
+	digest string
+}
+
+// File is a file under packages/ or scripts/.
+type File struct {
+	Name   string // as faults show it
+	Data   []byte
+	IsText bool // and so normalized to UTF-8 with LF line ends
+}
+
+// File returns a file by its path in the catalog, such as packages/kubelet/kubelet.service.
+func (c *Catalog) File(path string) (File, error) {
+	if file, ok := c.files[path]; ok {
+		return file, nil
+	}
+	if nearest, ok := suggest.Nearest(path, slices.Collect(maps.Keys(c.files))); ok {
+		return File{}, fmt.Errorf("the catalog has no file %s; did you mean %s?", path, nearest)
+	}
+	return File{}, fmt.Errorf("the catalog has no file %s", path)
+}
+
+// Spec returns a package's spec.
+func (c *Catalog) Spec(name string) (*Spec, error) {
+	spec, ok := c.Specs[name]
+	if !ok {
+		return nil, fmt.Errorf("the catalog has no package %q; %s", name, suggest.Hint(name, c.SpecNames()))
+	}
+	return spec, nil
+}
+
+// SpecNames returns the name of every package, sorted.
+func (c *Catalog) SpecNames() []string { return slices.Sorted(maps.Keys(c.Specs)) }
+
+// Digest is a SHA-256 over the catalog's files and the settings in force.
+// It ignores where the overlay lies and how its text was encoded.
+func (c *Catalog) Digest() string {
+	sum := sha256.New()
+	fmt.Fprintf(sum, "%s %q %q\n", c.digest, c.Maintainer, c.Vendor)
+	for _, name := range slices.Sorted(maps.Keys(c.Values)) {
+		fmt.Fprintf(sum, "%s=%q\n", name, c.Values[name].Current)
+	}
+	return hex.EncodeToString(sum.Sum(nil))
+}

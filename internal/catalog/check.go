@@ -1,0 +1,142 @@
+package catalog
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubeparcel/kubeparcel/internal/yamlfile"
+)
+
+// MaxRevision keeps a revision well inside what both formats compare as a number.
+const MaxRevision = 999_999_999
+
+var (
+	packageName = regexp.MustCompile(`^[a-z0-9][a-z0-9+.-]+$`)
+	valueName   = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9_]*$`)
+	flagName    = regexp.MustCompile(`^--[a-z0-9][a-z0-9-]*$`)
+	// A companion's name starts with a letter, so that 1.2 is reported as a bad version.
+	companionName = regexp.MustCompile(`^[a-z][a-z0-9-]*[a-z0-9]$`)
+)
+
+// check finds the faults that show without a target. The render stage finds the rest.
+func (l *loader) check() {
+	for _, name := range l.SpecNames() {
+		l.declareValues(l.Specs[name])
+		if !l.checkSpec(l.Specs[name]) {
+			delete(l.Specs, name)
+		}
+	}
+	l.Releases = slices.DeleteFunc(l.Releases, func(r *Release) bool { return !l.checkRelease(r) })
+	for _, rule := range l.Skew {
+		if rule.Older < 0 || rule.Newer < 0 {
+			l.faults.Add(rule.Pos, "older and newer count minors, and cannot be negative")
+		}
+	}
+	l.applySettings()
+	for _, revision := range l.Revisions {
+		l.checkRevision(revision)
+	}
+}
+
+// checkSpec reports whether the spec is whole enough to plan with.
+func (l *loader) checkSpec(spec *Spec) bool {
+	if !packageName.MatchString(spec.Name.Value) {
+		l.faults.Add(spec.Name.Pos, "%q is not a package name; use two or more of a-z, 0-9, +, . and -", spec.Name.Value)
+	}
+	l.require(spec.Pos, "summary", spec.Summary.Value != "")
+	l.require(spec.Pos, "license", spec.License.Value != "")
+	l.require(spec.Pos, "date", !spec.Date.IsZero())
+	if !l.require(spec.Pos, "version", spec.Version.Value != "") {
+		return false
+	}
+	if name, ok := spec.Companion(); ok && !companionName.MatchString(name) {
+		l.faults.Add(spec.Version.Pos, "version: %q is not kubernetes, a companion's name, or a version like 1.2.0", name)
+		return false
+	}
+	return true
+}
+
+func (l *loader) require(pos yamlfile.Pos, key string, present bool) bool {
+	misspeltOrWrong := slices.ContainsFunc(l.faults, func(f yamlfile.Fault) bool {
+		return f.File == pos.File && (strings.HasPrefix(f.Message, key+":") || strings.HasSuffix(f.Message, `mean "`+key+`"?`))
+	})
+	if !present && !misspeltOrWrong {
+		l.faults.Add(pos, "the key %q is missing or empty", key)
+	}
+	return present
+}
+
+func (l *loader) declareValues(spec *Spec) {
+	for _, value := range spec.Values {
+		if !valueName.MatchString(value.Name) || value.Name == "maintainer" || value.Name == "vendor" {
+			l.faults.Add(value.Pos, "%q cannot name a value; use letters and digits, and neither maintainer nor vendor", value.Name)
+			continue
+		}
+		if first, ok := l.Values[value.Name]; ok {
+			l.faults.Add(value.Pos, "the value %q is also declared at %s; to change it, set it in kubeparcel.yaml", value.Name, first.Pos)
+			continue
+		}
+		if err := value.set(value.Default); err != nil {
+			l.faults.Add(value.Pos, "%s: %v", value.Name, err)
+		}
+		l.Values[value.Name] = &value
+	}
+}
+
+// checkRelease reports whether the release is whole enough to plan with.
+func (l *loader) checkRelease(release *Release) bool {
+	for _, flag := range slices.Concat(release.Kubelet.AddedFlags, release.Kubelet.RemovedFlags) {
+		if !flagName.MatchString(flag) {
+			l.faults.Add(release.Pos, "%q is not a flag; write it like --node-ip", flag)
+		}
+	}
+	for name := range release.Companions {
+		if !l.isCompanion(name) {
+			l.faults.Add(release.Pos, "companions: no spec has `version: %s`", name)
+		}
+	}
+	if !l.require(release.Pos, "patch", !release.Patch.IsZero()) {
+		return false
+	}
+	if release.Patch.Minor() != release.Minor {
+		l.faults.Add(release.Pos, "patch: %s does not belong to %s, the file's minor", release.Patch.Upstream(), release.Minor)
+		return false
+	}
+	return true
+}
+
+func (l *loader) isCompanion(name string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(l.Specs)), func(s *Spec) bool { return s.Version.Value == name })
+}
+
+func (l *loader) applySettings() {
+	given := map[string]Text{}
+	maps.Copy(given, l.settings.Values)
+	if l.settings.Maintainer.Value != "" {
+		given["maintainer"] = l.settings.Maintainer
+	}
+	if l.settings.Vendor.Value != "" {
+		given["vendor"] = l.settings.Vendor
+	}
+	for key, text := range given {
+		if err := l.Set(key, text.Value); err != nil {
+			l.faults.Add(text.Pos, "%s: %v", key, err)
+		}
+	}
+}
+
+func (l *loader) checkRevision(revision Revision) {
+	if revision.Revision < 1 || revision.Revision > MaxRevision {
+		l.faults.Add(revision.Pos, "revision: %d is not between 1 and %d", revision.Revision, MaxRevision)
+	}
+	if err := CheckLine(strings.TrimSpace(revision.Note.Value)); err != nil {
+		l.faults.Add(revision.Note.Pos, "note: %v", err)
+	}
+	for _, name := range revision.Package {
+		if _, err := l.Spec(name); err != nil {
+			l.faults.Add(revision.Pos, "%v", err)
+		}
+	}
+}

@@ -1,0 +1,136 @@
+package catalog
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubeparcel/kubeparcel/internal/textfile"
+	"github.com/kubeparcel/kubeparcel/internal/yamlfile"
+)
+
+// Limits on a layer. The depth also ends a loop of symbolic links.
+const (
+	maxFileSize = 16 << 20
+	maxDepth    = 16
+)
+
+var (
+	topLevel = []string{"kubeparcel.yaml", "kubeparcel.yml", "versions", "specs", "packages", "scripts"}
+	// What editors, patch and file managers leave beside a file.
+	litter = regexp.MustCompile(`^[.#]|[~#]$|\.(bak|orig|rej|swp|tmp)$|^Thumbs\.db$`)
+)
+
+// layerFile is a file of the built-in catalog or of the overlay.
+type layerFile struct {
+	File
+	path string
+}
+
+// isData reports whether the path is one of YAML that is decoded, not of a file that is shipped.
+func isData(name string) bool {
+	return !strings.HasPrefix(name, "packages/") && !strings.HasPrefix(name, "scripts/")
+}
+
+// identity is the same for kubelet.yaml and kubelet.yml.
+func (f layerFile) identity() string {
+	if isData(f.path) {
+		return strings.TrimSuffix(f.path, path.Ext(f.path))
+	}
+	return f.path
+}
+
+func checkOverlayDir(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return fmt.Errorf("cannot read the catalog folder: %w; `kubeparcel init DIR` starts one", err)
+	}
+	visible := slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return litter.MatchString(e.Name()) })
+	if len(visible) > 0 && !slices.ContainsFunc(visible, func(e fs.DirEntry) bool { return slices.Contains(topLevel, e.Name()) }) {
+		return fmt.Errorf("%s is not a catalog: it has no kubeparcel.yaml, versions, specs, packages or scripts", dir)
+	}
+	return nil
+}
+
+type layerReader struct {
+	fsys   fs.FS
+	dir    string
+	files  []layerFile
+	faults *yamlfile.Faults
+}
+
+// readLayer reads a catalog's files. dir is empty for the built-in one.
+func readLayer(fsys fs.FS, dir string, faults *yamlfile.Faults) []layerFile {
+	r := layerReader{fsys: fsys, dir: dir, faults: faults}
+	for _, name := range topLevel {
+		if _, err := fs.Lstat(fsys, name); !errors.Is(err, fs.ErrNotExist) {
+			r.visit(name)
+		}
+	}
+	return r.files
+}
+
+func (r *layerReader) shown(name string) string {
+	if r.dir == "" {
+		return "built-in:" + name
+	}
+	return filepath.Join(r.dir, name)
+}
+
+func (r *layerReader) visit(name string) {
+	info, err := fs.Stat(r.fsys, name)
+	switch {
+	case err != nil:
+	case strings.Count(name, "/") > maxDepth:
+		err = fmt.Errorf("nested deeper than the limit of %d folders", maxDepth)
+	case info.IsDir():
+		err = r.visitDir(name)
+	case !info.Mode().IsRegular():
+		err = errors.New("not a regular file")
+	case info.Size() > maxFileSize:
+		err = errors.New("larger than the limit of 16 MiB for a catalog file; ship a large program as a binary")
+	default:
+		err = r.read(name)
+	}
+	if err != nil {
+		r.faults.Add(yamlfile.Pos{File: r.shown(name)}, "%v", err)
+	}
+}
+
+func (r *layerReader) visitDir(name string) error {
+	entries, err := fs.ReadDir(r.fsys, name)
+	for _, entry := range entries {
+		if !litter.MatchString(entry.Name()) {
+			r.visit(path.Join(name, entry.Name()))
+		}
+	}
+	return err
+}
+
+func (r *layerReader) read(name string) error {
+	if ext := path.Ext(name); isData(name) && ext != ".yaml" && ext != ".yml" {
+		if ext == ".md" {
+			return nil
+		}
+		return errors.New("not read, since its name does not end in .yaml or .yml; rename or move it")
+	}
+	data, err := fs.ReadFile(r.fsys, name)
+	if err != nil {
+		return err
+	}
+	file := layerFile{File{Name: r.shown(name), Data: data}, name}
+	if text, err := textfile.Normalize(data); err == nil {
+		file.Data, file.IsText = text, true
+	}
+	if i := slices.IndexFunc(r.files, func(f layerFile) bool { return f.identity() == file.identity() }); i >= 0 {
+		return fmt.Errorf("%s is there too; keep one of them", r.files[i].Name)
+	}
+	r.files = append(r.files, file)
+	return nil
+}

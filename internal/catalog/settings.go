@@ -1,0 +1,145 @@
+package catalog
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net/mail"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/kubeparcel/kubeparcel/internal/suggest"
+	"github.com/kubeparcel/kubeparcel/internal/version"
+	"github.com/kubeparcel/kubeparcel/internal/yamlfile"
+)
+
+// The .invalid domain can never belong to anyone.
+const (
+	defaultMaintainer = "kubeparcel <packages@kubeparcel.invalid>"
+	defaultVendor     = "kubeparcel"
+)
+
+// Settings is an overlay's kubeparcel.yaml: what holds for all of a vendor's packages.
+type Settings struct {
+	Header
+	// Who answers for the packages, as "Name <address>".
+	Maintainer Text `yaml:"maintainer,omitempty"`
+	// The organisation that ships them.
+	Vendor Text `yaml:"vendor,omitempty"`
+	// Revisions after the first. The highest one that applies is built.
+	Revisions []Revision `yaml:"revisions,omitempty"`
+	// Where binaries come from, each written as for --source. A relative path starts at this file's folder.
+	Sources []Text `yaml:"sources,omitempty"`
+	// Values that the specs declare.
+	Values map[string]Text `yaml:"values,omitempty"`
+}
+
+// Revision is a new cut of the same upstream version, and its changelog entry.
+type Revision struct {
+	Pos yamlfile.Pos `yaml:"-"`
+	// The revision's number.
+	Revision int `yaml:"revision"`
+	// The packages that it applies to; by default all.
+	Package []string `yaml:"package,omitempty"`
+	// A range of the package's own versions; by default all.
+	Version version.Range `yaml:"version,omitempty"`
+	// The day it was made.
+	Date Date `yaml:"date,omitempty"`
+	// What changed, in one line.
+	Note Text `yaml:"note,omitempty"`
+}
+
+// AppliesTo reports whether the revision is one of that package version.
+func (r Revision) AppliesTo(name string, v version.Version) bool {
+	return (len(r.Package) == 0 || slices.Contains(r.Package, name)) && r.Version.Contains(v)
+}
+
+// Value declares a switch that expressions read as values.NAME.
+type Value struct {
+	Pos yamlfile.Pos `yaml:"-"`
+	// A name of letters and digits.
+	Name string `yaml:"name"`
+	// What holds unless it is set. True or false makes the value a boolean; anything else is text.
+	Default string `yaml:"default"`
+	// What it does.
+	Description string `yaml:"description,omitempty"`
+	// A regular expression that the whole text must match.
+	Pattern string `yaml:"pattern,omitempty"`
+	// A regular expression that the whole text must not match.
+	Forbid string `yaml:"forbid,omitempty"`
+	// The text in force.
+	Current string `yaml:"-"`
+}
+
+// IsBool reports whether the value is a boolean.
+func (v *Value) IsBool() bool { return v.Default == "true" || v.Default == "false" }
+
+func (v *Value) set(text string) error {
+	if v.IsBool() {
+		on, err := yamlfile.ParseBool(text)
+		if err == nil {
+			v.Current = fmt.Sprint(on)
+		}
+		return err
+	}
+	allowed, allowErr := matchesWhole(v.Pattern, text)
+	forbidden, forbidErr := matchesWhole(v.Forbid, text)
+	if err := errors.Join(allowErr, forbidErr, CheckLine(text)); err != nil {
+		return err
+	}
+	if v.Pattern != "" && !allowed {
+		return fmt.Errorf("%q does not match %s. %s", text, v.Pattern, v.Description)
+	}
+	if v.Forbid != "" && forbidden {
+		return fmt.Errorf("%q is not allowed. %s", text, v.Description)
+	}
+	v.Current = text
+	return nil
+}
+
+func matchesWhole(pattern, text string) (bool, error) {
+	return regexp.MatchString("^(?:"+pattern+")$", text)
+}
+
+// Set changes the maintainer, the vendor or a value.
+func (c *Catalog) Set(key, text string) error {
+	switch key = strings.TrimPrefix(key, "values."); key {
+	case "maintainer":
+		c.Maintainer = text
+		return checkMaintainer(text)
+	case "vendor":
+		c.Vendor = text
+		return CheckLine(text)
+	}
+	value, ok := c.Values[key]
+	if !ok {
+		return fmt.Errorf("no spec declares the value %q; %s", key, suggest.Hint(key, slices.Collect(maps.Keys(c.Values))))
+	}
+	return value.set(text)
+}
+
+func checkMaintainer(text string) error {
+	if err := CheckLine(text); err != nil {
+		return err
+	}
+	// Debian's names are free text, so only the address is held to the mail syntax.
+	name, address, _ := strings.Cut(text, "<")
+	if _, err := mail.ParseAddress("<" + address); err != nil || strings.TrimSpace(name) == "" {
+		return fmt.Errorf("%q is not of the form Name <address@example.org>", text)
+	}
+	return nil
+}
+
+// CheckLine refuses text that could end a package field and start another. nfpm would let it through.
+func CheckLine(text string) error {
+	const longest = 4096
+	if len(text) > longest {
+		return fmt.Errorf("a line is longer than the limit of %d bytes", longest)
+	}
+	if strings.ContainsFunc(text, unicode.IsControl) || strings.ToValidUTF8(text, "") != text {
+		return fmt.Errorf("%q must be one line of text, without control characters", text)
+	}
+	return nil
+}

@@ -1,0 +1,156 @@
+package catalog
+
+import (
+	"slices"
+
+	"github.com/kubeparcel/kubeparcel/internal/platform"
+	"github.com/kubeparcel/kubeparcel/internal/version"
+	"github.com/kubeparcel/kubeparcel/internal/yamlfile"
+)
+
+// Text is a field that keeps its place for later faults. In a spec it may hold ${{ }}.
+type Text = yamlfile.Text
+
+// Kubernetes, as a spec's version, versions the package by Kubernetes itself.
+const Kubernetes = "kubernetes"
+
+// Spec describes one package. In an overlay it extends the built-in spec of the same name.
+type Spec struct {
+	Header
+	// The package's name, which is also the file's name.
+	Name Text `yaml:"name,omitempty"`
+	// "kubernetes", the name of a companion in versions/, or a literal version.
+	Version Text `yaml:"version,omitempty"`
+	// Whether the package is built when --package is not given.
+	Default bool `yaml:"default,omitempty"`
+	// The day the packaging was written. Files carry it, unless a release or a revision is later.
+	Date Date `yaml:"date,omitempty"`
+	// One line that says what the package is.
+	Summary Text `yaml:"summary,omitempty"`
+	// A paragraph or more.
+	Description Text `yaml:"description,omitempty"`
+	// The software's web page.
+	Homepage Text `yaml:"homepage,omitempty"`
+	// An SPDX identifier. The file packages/licenses/<identifier> is shipped if it exists.
+	License Text `yaml:"license,omitempty"`
+	// Who holds the copyright.
+	Copyright Text `yaml:"copyright,omitempty"`
+	// Switches that kubeparcel.yaml and --set can change. Every spec sees every value.
+	Values []Value `yaml:"values,omitempty"`
+	// Where the binaries come from when --source is not given.
+	Source Source `yaml:"source,omitempty"`
+	// Packages that must be installed.
+	Requires []Relation `yaml:"requires,omitempty"`
+	// Packages that are installed by default, and may be removed.
+	Recommends []Relation `yaml:"recommends,omitempty"`
+	// Packages that go well with this one.
+	Suggests []Relation `yaml:"suggests,omitempty"`
+	// Other names that this package answers to.
+	Provides []Relation `yaml:"provides,omitempty"`
+	// Packages that cannot be installed beside this one.
+	Conflicts []Relation `yaml:"conflicts,omitempty"`
+	// Packages that installing this one removes.
+	Replaces []Relation `yaml:"replaces,omitempty"`
+	// The files, folders and links that the package ships.
+	Contents []Content `yaml:"contents,omitempty"`
+	// The parts of the maintainer scripts, in order.
+	Scripts []Script `yaml:"scripts,omitempty"`
+}
+
+// Entry is what every entry of a spec's lists has.
+type Entry struct {
+	Pos yamlfile.Pos `yaml:"-"`
+	// The entry applies only where all of these hold.
+	When When `yaml:"when,omitempty"`
+	// Takes away the built-in entry with the same name, dst or src.
+	Disabled bool `yaml:"disabled,omitempty"`
+}
+
+// Common returns the entry itself, to code that handles any kind of entry.
+func (e Entry) Common() Entry { return e }
+
+// When is a condition on a target.
+type When struct {
+	// A range of Kubernetes versions. Only for a package that is versioned by Kubernetes.
+	Kubernetes version.Range `yaml:"kubernetes,omitempty"`
+	// A range of the package's own versions.
+	Version version.Range `yaml:"version,omitempty"`
+	// One of these package formats.
+	Format []platform.Format `yaml:"format,omitempty"`
+	// One of these architectures.
+	Arch []platform.Arch `yaml:"arch,omitempty"`
+	// An expression that gives true, such as values.hardened.
+	If Text `yaml:"if,omitempty"`
+}
+
+// Relation names another package.
+type Relation struct {
+	// The other package's name.
+	Name Text `yaml:"name"`
+	// Its name for dpkg, if that differs.
+	DEB Text `yaml:"deb,omitempty"`
+	// Its name for rpm, if that differs.
+	RPM Text `yaml:"rpm,omitempty"`
+	// Comparisons joined by commas, such as ">= 1.2.0, < 2".
+	Version Text `yaml:"version,omitempty"`
+	Entry
+}
+
+// Content is one thing that a package ships. It has one of src, binary, link and dir.
+type Content struct {
+	// The absolute path on the node. For the binary "*", the folder.
+	Dst Text `yaml:"dst"`
+	// A file under packages/.
+	Src Text `yaml:"src,omitempty"`
+	// A program from the package's source, or "*" for all of them.
+	Binary Text `yaml:"binary,omitempty"`
+	// The target of a symbolic link.
+	Link Text `yaml:"link,omitempty"`
+	// An empty folder that the package owns.
+	Dir bool `yaml:"dir,omitempty"`
+	// Octal permissions. By default 0755 for binaries and folders, and 0644 for other files.
+	Mode Text `yaml:"mode,omitempty"`
+	// Whether ${{ }} in the src file is evaluated.
+	Expand bool `yaml:"expand,omitempty"`
+	Entry
+}
+
+// Script is one part of the maintainer scripts.
+type Script struct {
+	// A file of POSIX sh under scripts/.
+	Src Text `yaml:"src"`
+	// The scripts that hold this part. With none, it is a library that every script starts with.
+	Phases []Phase `yaml:"phases,omitempty"`
+	// Whether ${{ }} in the file is evaluated.
+	Expand bool `yaml:"expand,omitempty"`
+	Entry
+}
+
+// Source says where a package's binaries are published.
+type Source struct {
+	// A binary, or a .tar.gz of binaries.
+	URL Text `yaml:"url,omitempty"`
+	// The download's SHA-256 for each architecture. Without it a checksum file is needed.
+	SHA256 map[platform.Arch]Text `yaml:"sha256,omitempty"`
+	// The checksum file, relative to url, if it is not in one of the usual places.
+	ChecksumURL Text `yaml:"checksumURL,omitempty"`
+	// The subfolder of a flat folder that holds this package's binaries.
+	Folder Text `yaml:"folder,omitempty"`
+	// Set this if the binaries' own version differs from the package's on purpose.
+	SkipVersionCheck bool `yaml:"skipVersionCheck,omitempty"`
+}
+
+// FollowsKubernetes reports whether the package's version is the Kubernetes version.
+// Only such a package may see that version.
+func (s *Spec) FollowsKubernetes() bool { return s.Version.Value == Kubernetes }
+
+// Companion returns the name under which versions/ gives this package's version, if it does.
+func (s *Spec) Companion() (string, bool) {
+	_, err := version.Parse(s.Version.Value)
+	return s.Version.Value, err != nil && !s.FollowsKubernetes()
+}
+
+// HasBinaries reports whether the package is built for each architecture.
+func (s *Spec) HasBinaries() bool {
+	return slices.ContainsFunc(s.Contents, func(c Content) bool { return c.Binary.Value != "" })
+}

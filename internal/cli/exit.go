@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+const (
+	exitFailure  = 1
+	exitUsage    = 2
+	exitFindings = 3
+)
+
+// errFindings ends a command that has printed what it found.
+var errFindings = errors.New("findings")
+
+// usageError is a mistake on the command line.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// failure is an error in a command's own work.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+// work marks a command's errors as failures. Any other error is cobra's, and so is wrong usage.
+func work(run func(command *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		err := run(command, args)
+		if err == nil || errors.As(err, new(usageError)) {
+			return err
+		}
+		return failure{err}
+	}
+}
+
+// arguments checks the number of arguments. A negative most means no limit.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) < least || most >= 0 && len(args) > most {
+			return usagef("wrong number of arguments; the form is: %s", command.UseLine())
+		}
+		return nil
+	}
+}
+
+// report prints an error, and returns the exit status for it.
+func report(command *cobra.Command, err error) int {
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFindings):
+		return exitFindings
+	case errors.Is(err, context.Canceled):
+		command.PrintErrln("error: interrupted; the same command finishes the work")
+		return exitFailure
+	}
+	for line := range strings.SplitSeq(err.Error(), "\n") {
+		command.PrintErrln("error:", line)
+	}
+	if errors.As(err, new(failure)) {
+		return exitFailure
+	}
+	command.PrintErrf("See `%s --help`.\n", command.CommandPath())
+	return exitUsage
+}

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+)
+
+// header starts every JSON report.
+type header struct {
+	Schema int `json:"schema"`
+}
+
+var schema1 = header{1}
+
+func jsonFlag(command *cobra.Command) *bool {
+	return command.Flags().Bool("json", false, "print the result as JSON")
+}
+
+func printJSON[T any](command *cobra.Command, report T) error {
+	encoder := json.NewEncoder(command.OutOrStdout())
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(report)
+}
+
+// printTable prints a heading and one aligned row for each item.
+func printTable[T any](command *cobra.Command, heading []string, items []T, row func(T) []string) error {
+	table := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, strings.Join(heading, "\t"))
+	for _, item := range items {
+		fmt.Fprintln(table, strings.Join(row(item), "\t"))
+	}
+	return table.Flush()
+}
+
+// printf writes a result. cobra's own Printf goes to stderr.
+func printf(command *cobra.Command, format string, args ...any) {
+	fmt.Fprintf(command.OutOrStdout(), format, args...)
+}
+
+func printNotes(command *cobra.Command, notes []string) {
+	for _, note := range notes {
+		command.PrintErrln("note:", note)
+	}
+}
+
+// count words a number of things.
+func count(n int, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
+}
+
+// orEmpty makes a nil list print as [], not null.
+func orEmpty[T any](list []T) []T { return append([]T{}, list...) }

@@ -1,0 +1,73 @@
+// Package cli is the command layer. It parses flags, calls the stages, and prints.
+package cli
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// release is set by the linker in a release build.
+var release string
+
+// Main runs the command line, and returns the exit status.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	command, err := NewRoot().ExecuteContextC(ctx)
+	return report(command, err)
+}
+
+// NewRoot returns the kubeparcel command.
+func NewRoot() *cobra.Command {
+	root := group("kubeparcel", "Build Kubernetes' DEB and RPM packages, one set for each minor",
+		newBuild(), newRender(), newDiff(), newLint(), newInit(), newVersions(), newSkew())
+	root.Long = root.Short + `.
+
+Results go to stdout, as a table or with --json. Progress and errors go to stderr.
+The exit status is 0 for success, 1 for a failure, 2 for wrong usage and 3 for findings.`
+	root.Example = "  kubeparcel build 1.34"
+	root.Version = toolVersion()
+	root.SetVersionTemplate("kubeparcel {{.Version}}\n")
+	root.SilenceErrors, root.SilenceUsage, root.DisableAutoGenTag = true, true, true
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Example = "  source <(kubeparcel completion bash)"
+		completion.Args, completion.RunE = onlySubcommands, showHelp
+	}
+	return root
+}
+
+// group returns a command that only holds others.
+func group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	parent := &cobra.Command{Use: name, Short: short, Args: onlySubcommands, RunE: showHelp, SuggestionsMinimumDistance: 2}
+	parent.AddCommand(commands...)
+	return parent
+}
+
+func showHelp(command *cobra.Command, _ []string) error { return command.Help() }
+
+func onlySubcommands(command *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if near := command.SuggestionsFor(args[0]); len(near) > 0 {
+		return usagef("unknown command %q; did you mean %q?", args[0], near[0])
+	}
+	return usagef("unknown command %q", args[0])
+}
+
+func toolVersion() string {
+	if release != "" {
+		return release
+	}
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" && build.Main.Version != "(devel)" {
+		return build.Main.Version
+	}
+	return "devel"
+}

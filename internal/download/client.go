@@ -1,0 +1,97 @@
+// Package download fetches files over HTTP, with retries, time-outs and size limits.
+// It follows redirects and the proxy variables, and keeps credentials out of its errors.
+package download
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
+)
+
+// ErrNotFound means that the server does not have the file.
+var ErrNotFound = errors.New("not found")
+
+const (
+	defaultTimeout = 30 * time.Second
+	attempts       = 5
+	longestWait    = 30 * time.Second
+)
+
+// Client downloads files.
+type Client struct {
+	// Timeout is how long a server may stay silent. A slow download that keeps moving has no deadline.
+	Timeout time.Duration
+	// FirstWait is the pause before the first retry. Each later pause is twice as long.
+	FirstWait time.Duration
+	// OnRetry, if set, is told of each failed attempt that will be repeated.
+	OnRetry func(error)
+}
+
+// NewClient returns a client whose time-out is KUBEPARCEL_HTTP_TIMEOUT, if that is set.
+func NewClient() (*Client, error) {
+	c := &Client{Timeout: defaultTimeout}
+	if text := os.Getenv("KUBEPARCEL_HTTP_TIMEOUT"); text != "" {
+		var err error
+		if c.Timeout, err = time.ParseDuration(text); err != nil || c.Timeout <= 0 {
+			return nil, fmt.Errorf("KUBEPARCEL_HTTP_TIMEOUT: %q is not a duration such as 30s or 2m", text)
+		}
+	}
+	c.FirstWait = min(c.Timeout/60, time.Second)
+	return c, nil
+}
+
+// Redact returns an address without its user, password, query and fragment, any of which may be a secret.
+func Redact(address *url.URL) string {
+	return (&url.URL{Scheme: address.Scheme, Host: address.Host, Path: address.Path}).String()
+}
+
+// Receiver reads one attempt's body. size is -1 if the server gave none.
+// It is called again, from the start, if the body breaks off.
+type Receiver func(body io.Reader, size int64) error
+
+// Bytes downloads a small file.
+func (c *Client) Bytes(ctx context.Context, address *url.URL, limit int64) ([]byte, error) {
+	var data bytes.Buffer
+	err := c.Get(ctx, address, limit, func(body io.Reader, _ int64) error {
+		data.Reset()
+		_, err := data.ReadFrom(body)
+		return err
+	})
+	return data.Bytes(), err
+}
+
+// Get downloads a file of at most limit bytes. The library's own client would not
+// retry a body that breaks off, so only its policy and back-off are used.
+func (c *Client) Get(ctx context.Context, address *url.URL, limit int64, receive Receiver) error {
+	for attempt := 0; ; attempt++ {
+		outcome := c.attempt(ctx, address, limit, receive)
+		if outcome.err == nil {
+			return nil
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		err := fmt.Errorf("%s: %w", Redact(address), outcome.err)
+		if !outcome.retry {
+			return err
+		}
+		if attempt+1 == attempts {
+			return fmt.Errorf("%w (tried %d times)", err, attempts)
+		}
+		if c.OnRetry != nil {
+			c.OnRetry(err)
+		}
+		select {
+		case <-time.After(min(retryablehttp.DefaultBackoff(c.FirstWait, longestWait, attempt, outcome.response), longestWait)):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}

@@ -1,0 +1,18 @@
+# yaml-language-server: $schema=schemas/settings.json
+# What holds for all of your packages. Check this folder with: kubeparcel lint --catalog .
+schema: 1
+
+# maintainer: Example Platform Team <platform@example.org>
+# vendor: Example
+
+# Where binaries come from, each written as for --source.
+# sources:
+#   - https://mirror.example.org/kubernetes
+#   - kubelet=../kubernetes
+
+# A new cut of a version that is already published, with its changelog entry.
+# revisions:
+#   - {package: kubelet, version: 1.34.3, revision: 2, date: 2026-12-25, note: Raise the open file limit.}
+
+# values:
+#   hardened: true

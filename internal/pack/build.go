@@ -1,0 +1,163 @@
+// Package pack builds packages with nfpm, in parallel, and caches them by content.
+package pack
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kubeparcel/kubeparcel/internal/cache"
+	"github.com/kubeparcel/kubeparcel/internal/digest"
+	"github.com/kubeparcel/kubeparcel/internal/manifest"
+	"github.com/kubeparcel/kubeparcel/internal/progress"
+	"github.com/kubeparcel/kubeparcel/internal/render"
+	"github.com/kubeparcel/kubeparcel/internal/source"
+)
+
+// Builder builds packages into a folder.
+type Builder struct {
+	Out         string
+	Compression render.Compression
+	Jobs        int
+	Finder      *source.Finder
+	Cache       *cache.Cache
+	Progress    *progress.Reporter
+}
+
+// Status says where a package came from.
+type Status string
+
+// The statuses.
+const (
+	Built     Status = "built"
+	Cached    Status = "cached"
+	Unchanged Status = "unchanged" // the output folder already had it
+)
+
+// Result is one package in the output folder.
+type Result struct {
+	Status Status `json:"status"`
+	Path   string `json:"path"`
+	manifest.Manifest
+}
+
+// Build builds every package, or, if any fails, changes nothing in the output folder.
+func (b *Builder) Build(ctx context.Context, packages []*render.Package) ([]Result, error) {
+	jobs := make([]job, len(packages))
+	err := b.each(ctx, packages, inOrder(len(jobs)), func(i int) (err error) {
+		jobs[i], err = b.prepare(ctx, packages[i])
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	out, err := openOutput(b.Out)
+	if err != nil {
+		return nil, err
+	}
+	defer out.close()
+	results := make([]Result, len(jobs))
+	err = b.each(ctx, packages, largestFirst(jobs), func(i int) (err error) {
+		results[i], err = b.stage(ctx, jobs[i], out)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return results, out.commit()
+}
+
+func inOrder(n int) []int {
+	order := make([]int, n)
+	for i := range order {
+		order[i] = i
+	}
+	return order
+}
+
+// largestFirst keeps every core busy until the end.
+func largestFirst(jobs []job) []int {
+	order := inOrder(len(jobs))
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(jobs[b].inputSize(), jobs[a].inputSize()) })
+	return order
+}
+
+// each does some work for every package, and reports every failure under its target's name.
+func (b *Builder) each(ctx context.Context, packages []*render.Package, order []int, work func(i int) error) error {
+	var group errgroup.Group
+	group.SetLimit(b.Jobs)
+	errs := make([]error, len(packages))
+	for _, i := range order {
+		group.Go(func() error {
+			if ctx.Err() == nil {
+				errs[i] = work(i)
+			}
+			return nil
+		})
+	}
+	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
+		return err
+	}
+	var failures []error
+	for i, err := range errs {
+		// A DEB and its RPM fail for the same reason, and one report is enough.
+		if err != nil && (i == 0 || errs[i-1] == nil || errs[i-1].Error() != err.Error()) {
+			failures = append(failures, fmt.Errorf("%s: %w", packages[i].Target, err))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (b *Builder) prepare(ctx context.Context, p *render.Package) (job, error) {
+	tree, err := p.Tree(b.Compression)
+	if err != nil {
+		return job{}, err
+	}
+	binaries, err := b.Finder.Binaries(ctx, p)
+	return job{p, b.Compression, tree, binaries}, err
+}
+
+// stage gets one package ready for the output folder.
+func (b *Builder) stage(ctx context.Context, j job, out *output) (Result, error) {
+	result := Result{Path: filepath.Join(b.Out, j.Target.FileName())}
+	sum, status, err := b.obtain(ctx, j, out, result.Path)
+	if err != nil {
+		return result, err
+	}
+	result.Status, result.Manifest = status, manifest.New(j.Target, sum, j.Needs, j.binaries)
+	b.Progress.Line("%-9s %s", status, j.Target)
+	return result, out.addManifest(&result.Manifest)
+}
+
+// obtain takes the package from the output folder, the cache or nfpm, whichever first has it undamaged.
+func (b *Builder) obtain(ctx context.Context, j job, out *output, final string) (digest.Sum, Status, error) {
+	finished, key := cache.NewTable[digest.Sum](b.Cache, "packages"), j.key()
+	if sum, ok := finished.Get(key); ok {
+		if sum.Matches(final) {
+			return sum, Unchanged, nil
+		}
+		if copied, err := out.stage.Copy(b.Cache.Path(sum.SHA256)); err == nil && sum.Matches(copied) {
+			out.add(copied, j.Target.FileName())
+			return sum, Cached, nil
+		}
+	}
+	task, written := b.Progress.Start(j.Target.String(), 0), digest.NewWriter()
+	defer task.Done()
+	staged, err := out.stage.Write(func(file *os.File) error {
+		return j.write(ctx, b.Cache.Scratch.Path, io.MultiWriter(file, written))
+	})
+	if err != nil {
+		return digest.Sum{}, "", err
+	}
+	b.Cache.KeepCopy(staged, written.Sum())
+	finished.Put(key, written.Sum())
+	out.add(staged, j.Target.FileName())
+	return written.Sum(), Built, nil
+}

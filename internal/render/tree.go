@@ -1,0 +1,101 @@
+package render
+
+import (
+	"bytes"
+	"fmt"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// TreeFile is a file that nfpm reads, by its path from the config's folder.
+type TreeFile struct {
+	Path string
+	Data []byte
+}
+
+// Tree returns nfpm.yaml and every file that it names, except for the binaries.
+func (p *Package) Tree(compression Compression) ([]TreeFile, error) {
+	config, err := p.configYAML(compression)
+	if err != nil {
+		return nil, err
+	}
+	changelog, err := marshal(p.changelogEntries())
+	if err != nil {
+		return nil, err
+	}
+	tree := []TreeFile{{"nfpm.yaml", config}, {changelogFile, changelog}}
+	for _, script := range p.Scripts {
+		tree = append(tree, TreeFile{scriptPath(script.Phase), []byte(script.Text)})
+	}
+	for _, file := range p.Files {
+		if file.Kind == Regular {
+			tree = append(tree, TreeFile{filePath(file), file.Data})
+		}
+	}
+	return tree, nil
+}
+
+func (p *Package) configYAML(compression Compression) ([]byte, error) {
+	var root yaml.Node
+	if err := root.Encode(p.Config("", compression)); err != nil {
+		return nil, err
+	}
+	showModesInOctal(&root)
+	return marshal(&root)
+}
+
+func showModesInOctal(node *yaml.Node) {
+	for i, child := range node.Content {
+		var mode uint32
+		if node.Kind == yaml.MappingNode && i%2 == 1 && node.Content[i-1].Value == "mode" && child.Decode(&mode) == nil {
+			child.Value = fmt.Sprintf("%#o", mode)
+		}
+		showModesInOctal(child)
+	}
+}
+
+// changelogEntry is an entry in the format of goreleaser's chglog, the only one that nfpm reads.
+type changelogEntry struct {
+	Version  string          `yaml:"semver"`
+	Date     time.Time       `yaml:"date"`
+	Packager string          `yaml:"packager"`
+	Deb      changelogHeader `yaml:"deb"`
+	Changes  []changelogNote `yaml:"changes"`
+}
+
+type changelogHeader struct {
+	Urgency       string   `yaml:"urgency"`
+	Distributions []string `yaml:"distributions,flow"`
+}
+
+type changelogNote struct {
+	Note string `yaml:"note"`
+}
+
+func (p *Package) changelogEntries() []changelogEntry {
+	entries := make([]changelogEntry, len(p.Changelog))
+	for i, change := range p.Changelog {
+		entries[i] = changelogEntry{
+			Version:  fmt.Sprintf("%s-%d", p.Target.Version, change.Revision),
+			Date:     change.Time,
+			Packager: p.Maintainer,
+			Deb:      changelogHeader{"medium", []string{"stable"}},
+		}
+		for _, note := range change.Notes {
+			entries[i].Changes = append(entries[i].Changes, changelogNote{note})
+		}
+	}
+	return entries
+}
+
+func marshal[T any](value T) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(value); err != nil {
+		return nil, err
+	}
+	err := encoder.Close()
+	return out.Bytes(), err
+}

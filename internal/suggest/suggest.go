@@ -1,0 +1,37 @@
+// Package suggest words the second half of an "unknown name" error.
+package suggest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Hint asks about the known name nearest to a misspelt one, or lists them all if none is near.
+func Hint(misspelt string, known []string) string {
+	if nearest, ok := Nearest(misspelt, known); ok {
+		return fmt.Sprintf("did you mean %q?", nearest)
+	}
+	if len(known) == 0 {
+		return "there are none"
+	}
+	return "choose from " + strings.Join(slices.Sorted(slices.Values(known)), ", ")
+}
+
+// Nearest returns the known name that a few edits turn into the misspelt one.
+func Nearest(misspelt string, known []string) (string, bool) {
+	const longestName = 200
+	if len(misspelt) > longestName {
+		return "", false
+	}
+	best, fewest := "", max(2, len(misspelt)/3)+1
+	for _, name := range slices.Sorted(slices.Values(known)) {
+		edits := levenshtein.ComputeDistance(strings.ToLower(misspelt), strings.ToLower(name))
+		if edits < fewest {
+			best, fewest = name, edits
+		}
+	}
+	return best, best != ""
+}

@@ -1,0 +1,22 @@
+// Package userpath reads paths as people type them.
+package userpath
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Expand cleans a path and replaces a leading ~, which a shell leaves alone after an = or in quotes.
+// An empty path stays empty.
+func Expand(path string) string {
+	if path == "" {
+		return ""
+	}
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, path[1:])
+		}
+	}
+	return filepath.Clean(path)
+}

@@ -1,0 +1,59 @@
+# yaml-language-server: $schema=../docs/schemas/spec.json
+schema: 1
+name: kubeadm
+version: kubernetes
+default: true
+date: 2026-12-25
+summary: Tool that creates, joins and upgrades Kubernetes clusters
+description: |
+  The kubeadm command sets up a control plane, joins nodes to it and upgrades
+  them. This package also holds the drop-in through which it configures the
+  kubelet.
+homepage: https://kubernetes.io
+license: Apache-2.0
+copyright: The Kubernetes Authors
+
+source:
+  url: 'https://dl.k8s.io/${{ kubernetes.isCIBuild ? "ci" : "release" }}/v${{ upstreamVersion }}/bin/linux/${{ arch }}/kubeadm'
+
+# What each minor's preflight checks refuse to go on without.
+requires:
+  - {name: mount, rpm: util-linux}
+  - {name: iptables, when: {kubernetes: "< 1.33"}}
+  - {name: iproute2, rpm: iproute, when: {kubernetes: "< 1.33"}}
+  - {name: conntrack, rpm: conntrack-tools, when: {kubernetes: "< 1.32"}}
+  - {name: cri-tools, version: ">= 1.27.0", when: {kubernetes: "< 1.31"}}
+  # For the scripts and the drop-in. On Debian these are Essential, and policy forbids naming them.
+  - {name: coreutils, when: {format: rpm}}
+  - {name: sed, when: {format: rpm}}
+
+recommends:
+  # Weak and without a version: an upgrade installs kubeadm first, and autoremove must spare the kubelet.
+  - {name: kubelet}
+  - {name: cri-tools, version: ">= 1.27.0", when: {kubernetes: ">= 1.31"}}
+  - {name: ethtool, when: {kubernetes: "< 1.33"}}
+  - {name: socat, when: {kubernetes: "< 1.31"}}
+
+suggests:
+  - {name: kubectl}
+
+contents:
+  - {binary: kubeadm, dst: /usr/bin/kubeadm}
+  - {dir: true, dst: "${{ unitDir }}/kubelet.service.d"}
+  - src: kubeadm/10-kubeadm.conf
+    dst: ${{ unitDir }}/kubelet.service.d/10-kubeadm.conf
+    mode: '${{ values.hardened ? "0600" : "0644" }}'
+    expand: true
+  - {src: completion/bash, dst: "/usr/share/bash-completion/completions/${{ name }}", expand: true}
+  - {src: completion/zsh, dst: "/usr/share/zsh/vendor-completions/_${{ name }}", expand: true, when: {format: deb}}
+  - {src: completion/zsh, dst: "/usr/share/zsh/site-functions/_${{ name }}", expand: true, when: {format: rpm}}
+
+scripts:
+  - {src: lib/arguments-deb.sh, when: {format: deb}}
+  - {src: lib/arguments-rpm.sh, when: {format: rpm}}
+  - {src: lib/node.sh}
+  - {src: lib/skew.sh, phases: [preinstall, posttrans], expand: true}
+  - {src: kubeadm/preinstall.sh, phases: [preinstall], expand: true}
+  - {src: kubeadm/postinstall.sh, phases: [postinstall]}
+  - {src: kubeadm/posttrans.sh, phases: [posttrans], expand: true}
+  - {src: lib/reload.sh, phases: [postremove]}

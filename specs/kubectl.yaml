@@ -1,0 +1,23 @@
+# yaml-language-server: $schema=../docs/schemas/spec.json
+schema: 1
+name: kubectl
+version: kubernetes
+default: true
+date: 2026-12-25
+summary: Command-line client for Kubernetes clusters
+description: |
+  The kubectl command talks to a cluster's API server, to deploy, inspect and
+  manage what runs there.
+homepage: https://kubernetes.io
+license: Apache-2.0
+copyright: The Kubernetes Authors
+
+source:
+  url: 'https://dl.k8s.io/${{ kubernetes.isCIBuild ? "ci" : "release" }}/v${{ upstreamVersion }}/bin/linux/${{ arch }}/kubectl'
+
+contents:
+  - {binary: kubectl, dst: /usr/bin/kubectl}
+  - {src: completion/bash, dst: "/usr/share/bash-completion/completions/${{ name }}", expand: true}
+  - {src: completion/zsh, dst: "/usr/share/zsh/vendor-completions/_${{ name }}", expand: true, when: {format: deb}}
+  - {src: completion/zsh, dst: "/usr/share/zsh/site-functions/_${{ name }}", expand: true, when: {format: rpm}}
+  - {src: completion/fish, dst: /usr/share/fish/vendor_completions.d/kubectl.fish, expand: true}

@@ -1,0 +1,23 @@
+# yaml-language-server: $schema=../docs/schemas/spec.json
+schema: 1
+name: kubernetes-cni
+version: kubernetes-cni
+default: true
+date: 2026-12-25
+summary: Reference network plugins for Kubernetes nodes
+description: |
+  The plugins of the Container Network Interface project, such as bridge,
+  loopback and portmap. Container runtimes call them to connect pods.
+homepage: https://github.com/containernetworking/plugins
+license: Apache-2.0
+copyright: The CNI Authors
+
+source:
+  url: https://github.com/containernetworking/plugins/releases/download/v${{ upstreamVersion }}/cni-plugins-linux-${{ arch }}-v${{ upstreamVersion }}.tgz
+  folder: cni
+
+contents:
+  - {binary: "*", dst: /opt/cni/bin}
+  - {dir: true, dst: /opt/cni}
+  - {dir: true, dst: /etc/cni}
+  - {dir: true, dst: /etc/cni/net.d}

@@ -1,0 +1,13 @@
+# yaml-language-server: $schema=../docs/schemas/version.json
+schema: 1
+patch: 1.30.14
+released: 2024-04-17
+endOfLife: 2025-07-15
+companions:
+  cri-tools: 1.30.1
+  kubernetes-cni: 1.4.0
+containerd: [1.6.28, 1.7.13, 2.0.0]
+criSocket: kubeadm-flags.env
+kubelet:
+  addedFlags: [--config-dir, --log-text-info-buffer-size, --log-text-split-stream]
+  removedFlags: [--azure-container-registry-config]

@@ -1,0 +1,13 @@
+# yaml-language-server: $schema=../docs/schemas/version.json
+schema: 1
+patch: 1.32.13
+released: 2024-12-11
+endOfLife: 2026-02-28
+companions:
+  cri-tools: 1.32.0
+  kubernetes-cni: 1.6.0
+containerd: [1.6.36, 1.7.24, 2.0.1, 2.1.0]
+criSocket: kubeadm-flags.env
+kubelet:
+  # An older kubelet never answers systemd's watchdog, and is killed every period.
+  addedSettings: [WatchdogSec]

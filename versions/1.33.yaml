@@ -1,0 +1,10 @@
+# yaml-language-server: $schema=../docs/schemas/version.json
+schema: 1
+patch: 1.33.13
+released: 2025-04-23
+endOfLife: 2026-06-28
+companions:
+  cri-tools: 1.33.0
+  kubernetes-cni: 1.6.2
+containerd: [1.6.36, 1.7.24, 2.0.4, 2.1.0]
+criSocket: kubeadm-flags.env

@@ -1,0 +1,17 @@
+# yaml-language-server: $schema=../docs/schemas/version.json
+schema: 1
+patch: 1.37.4
+released: 2026-08-26
+endOfLife: 2027-10-28
+# The versions of cri-tools and kubernetes-cni are not known: build them with --pin.
+containerd: [2.3.0, 2.4.0]
+criSocket: instance-config.yaml
+kubelet:
+  # cAdvisor's flags. The list is from a secondary source.
+  removedFlags: [
+    --application-metrics-count-limit, --boot-id-file, --container-hints, --containerd, --containerd-namespace,
+    --enable-load-reader, --event-storage-age-limit, --event-storage-event-limit, --global-housekeeping-interval,
+    --log-cadvisor-usage, --machine-id-file, --storage-driver-buffer-duration, --storage-driver-db,
+    --storage-driver-host, --storage-driver-password, --storage-driver-secure, --storage-driver-table,
+    --storage-driver-user,
+  ]
