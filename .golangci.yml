@@ -1,0 +1,31 @@
+version: "2"
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - forcetypeassert
+    - funlen
+    - gocognit
+    - misspell
+    - nolintlint
+    - revive
+    - unconvert
+    - usestdlibvars
+  settings:
+    depguard:
+      rules:
+        templates:
+          deny:
+            - {pkg: text/template, desc: "specs vary by data and expressions"}
+    funlen: {lines: 60, statements: 45}
+    gocognit: {min-complexity: 25}
+    nolintlint: {require-explanation: true, require-specific: true}
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - {path: _test\.go, linters: [funlen]}
+formatters:
+  enable: [gofmt]

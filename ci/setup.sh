@@ -1,0 +1,74 @@
+#!/usr/bin/env bash
+# Usage: ci/setup.sh [tools]
+# Installs what the tests and linters need and this machine lacks, as far as this user can.
+# With "tools", it leaves out the real binaries and the test node's roots.
+set -euo pipefail
+ci=$(dirname "$0")
+# shellcheck source=ci/lib.sh
+. "$ci/lib.sh"
+
+debian_packages=(apt-utils createrepo-c gnupg iproute2 lintian mmdebstrap rpm rpmlint shellcheck systemd-container xz-utils zstd)
+conda_packages=(golangci-lint=2.12.2 actionlint)
+kubernetes_versions=(1.29.4 1.30.3 1.31.4 1.32.3 1.33.4 1.34.0 1.34.3)
+control_plane_versions=(1.33.4 1.34.3)
+suites=(trixie bookworm bullseye)
+
+install_debian_packages() {
+	local installed
+	installed=$(dpkg-query --show --showformat='${db:Status-Status}\n' "${debian_packages[@]}" 2>/dev/null | grep -cx installed) || true
+	[ "$installed" != "${#debian_packages[@]}" ] || [ -z "$(apt-get indextargets)" ] || return 0
+	say "Installing ${debian_packages[*]}"
+	apt-get update -qq
+	DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${debian_packages[@]}" >/dev/null
+}
+
+install_conda_tools() {
+	[ "$(cat "$work/tools/wanted" 2>/dev/null)" != "${conda_packages[*]}" ] || return 0
+	say "Installing ${conda_packages[*]}"
+	conda_create "$work/tools" "${conda_packages[@]}"
+	echo "${conda_packages[*]}" >"$work/tools/wanted"
+}
+
+# The stock command, at the version of the library that kubeparcel is built with.
+install_nfpm() {
+	local version
+	version=$(cd "$ci/.." && go list -m -f '{{.Version}}' github.com/goreleaser/nfpm/v2)
+	[ "$(cat "$work/bin/nfpm.version" 2>/dev/null)" != "$version" ] || return 0
+	say "Compiling nfpm $version"
+	GOBIN=$work/bin go install "github.com/goreleaser/nfpm/v2/cmd/nfpm@$version"
+	echo "$version" >"$work/bin/nfpm.version"
+}
+
+fetch_control_planes() {
+	local version dir
+	for version in "${control_plane_versions[@]}"; do
+		dir=$work/control-plane/$version
+		[ ! -d "$dir" ] || continue
+		conda_create "$dir.new" --no-deps "kubernetes-server=$version"
+		mv "$dir.new/bin" "$dir" && rm -rf "$dir.new"
+	done
+}
+
+set_up_debian() {
+	is_debian_root || { say "Not root on Debian: no Debian packages are installed, and no test node is built." && return; }
+	install_debian_packages
+	[ "$only" != tools ] || return 0
+	for suite in "${suites[@]}"; do "$ci/root.sh" "$suite"; done
+}
+
+set_up_conda() {
+	conda_tool >/dev/null || { say "No micromamba, mamba or conda: no real binaries or linters are fetched." && return; }
+	install_conda_tools
+	[ "$only" != tools ] && [ "$(uname -sm)" = "Linux x86_64" ] || return 0
+	"$ci/binaries.sh" "${kubernetes_versions[@]}" >/dev/null
+	fetch_control_planes
+}
+
+only=${1:-}
+# Unpacking Debian packages mostly waits for the disk, so it runs beside the compiles.
+set_up_debian &
+debian=$!
+trap 'wait' EXIT
+set_up_conda
+[ "$only" = tools ] || install_nfpm
+wait "$debian"

@@ -1,0 +1,55 @@
+package node
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"runtime"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/kubeparcel/kubeparcel/test/testenv"
+)
+
+// Serve runs a handler in the test's process, on the node's loopback, and returns the URL that the node uses.
+func (n *Node) Serve(handler http.Handler) string {
+	n.t.Helper()
+	var listener net.Listener
+	done := make(chan error)
+	go func() {
+		runtime.LockOSThread() // never unlocked, so the thread ends with the goroutine
+		namespace, err := os.Open(fmt.Sprintf("/proc/%d/ns/net", n.keeper))
+		if err == nil {
+			defer namespace.Close()
+			err = unix.Setns(int(namespace.Fd()), unix.CLONE_NEWNET)
+		}
+		if err == nil {
+			listener, err = net.Listen("tcp", "127.0.0.1:0")
+		}
+		done <- err
+	}()
+	testenv.Check(n.t, <-done)
+	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: handler}}
+	server.Start()
+	n.t.Cleanup(server.Close)
+	return server.URL
+}
+
+// Connect lays a cable between two nodes. It outlives their reboots.
+func (n *Node) Connect(other *Node) {
+	n.t.Helper()
+	n.ip("link", "add", "eth0", "type", "veth", "peer", "name", "eth0", "netns", strconv.Itoa(other.keeper))
+	for from, to := range map[*Node]*Node{n: other, other: n} {
+		from.ip("link", "set", "eth0", "up")
+		from.ip("route", "add", "default", "via", to.Address, "dev", "eth0", "onlink", "src", from.Address)
+		from.ip("address", "add", from.Address+"/32", "dev", "eth0")
+	}
+}
+
+func (n *Node) ip(args ...string) {
+	n.t.Helper()
+	testenv.Output(n.t, "nsenter", append([]string{"--net", "--target", strconv.Itoa(n.keeper), "ip"}, args...)...)
+}

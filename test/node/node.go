@@ -1,0 +1,127 @@
+// Package node boots throwaway nodes for tests: a Debian root with systemd as PID 1, on an
+// overlay, in network and cgroup namespaces of its own. A real kubelet, kubeadm or
+// maintainer script runs only there, never on the host.
+package node
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/kubeparcel/kubeparcel/test/testenv"
+)
+
+var (
+	//go:embed boot.sh
+	bootScript string
+	//go:embed init.sh
+	initScript string
+)
+
+// Options describe a node.
+type Options struct {
+	// Suite is bullseye, bookworm or, by default, trixie. Only trixie has containerd and zypper.
+	Suite string
+	// Number tells the nodes of one test apart. It gives the name and the address.
+	Number int
+	// Mounts shows host folders to the node, read-only, each at /mnt/KEY.
+	Mounts map[string]string
+}
+
+// Node is a running node. It is destroyed when its test ends.
+type Node struct {
+	Name, Address string
+	t             testing.TB
+	state         string
+	keeper        int // boot.sh, which holds the network namespace
+	init          int // the node's PID 1, as the host sees it
+}
+
+// Boot starts a node and waits until systemd has finished booting.
+func Boot(t testing.TB, options Options) *Node {
+	t.Helper()
+	testenv.NeedRoot(t)
+	testenv.Tool(t, "systemd-nspawn")
+	root := testenv.Prepared(t, "roots/"+cmp.Or(options.Suite, "trixie"), "the test node (root on Debian)")
+	state, err := os.MkdirTemp("", "")
+	testenv.Check(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(state) })
+	testenv.WriteFiles(t, state, "boot.sh", bootScript, "init.sh", initScript)
+
+	n := &Node{Name: fmt.Sprintf("node%d", options.Number), Address: fmt.Sprintf("192.0.2.%d", 10+options.Number), t: t, state: state}
+	args := []string{"--mount", "--net", "--propagation=private", "bash", filepath.Join(state, "boot.sh"), root, state, n.Name, n.Address}
+	for name, dir := range options.Mounts {
+		args = append(args, "--bind-ro="+dir+":/mnt/"+name)
+	}
+	n.start(exec.Command("unshare", args...))
+	n.awaitBoot(0)
+	return n
+}
+
+// start runs boot.sh. Its stdin closes when the test ends or dies, and the node goes with it.
+func (n *Node) start(keeper *exec.Cmd) {
+	console, err := os.Create(filepath.Join(n.state, "console"))
+	testenv.Check(n.t, err)
+	defer console.Close()
+	keeper.Stdout, keeper.Stderr, keeper.SysProcAttr = console, console, &syscall.SysProcAttr{Setsid: true}
+	lifeline, err := keeper.StdinPipe()
+	testenv.Check(n.t, err)
+	testenv.Check(n.t, keeper.Start())
+	n.keeper = keeper.Process.Pid
+	n.t.Cleanup(func() {
+		if n.t.Failed() && n.init != 0 {
+			n.t.Logf("the end of %s's journal:\n%s", n.Name, n.Try("journalctl -b -n 25 --no-pager -o cat | cut -c1-260").Output())
+		}
+		_ = lifeline.Close()
+		_ = keeper.Wait()
+	})
+}
+
+// Reboot shuts the node down in order, and boots it again from the same disk.
+func (n *Node) Reboot() {
+	n.t.Helper()
+	const reboot = syscall.Signal(39) // SIGRTMIN+5, which is what `systemctl reboot` does to systemd
+	testenv.Check(n.t, syscall.Kill(n.init, reboot))
+	n.awaitBoot(n.init)
+}
+
+func (n *Node) awaitBoot(previous int) {
+	n.t.Helper()
+	n.init = 0
+	for deadline := time.Now().Add(patience()); time.Now().Before(deadline); time.Sleep(30 * time.Millisecond) {
+		if pid := n.findInit(); pid != 0 && pid != previous {
+			n.init = pid
+			if state := n.enter("systemctl", "is-system-running", "--wait").Stdout; state == "running\n" || state == "degraded\n" {
+				return
+			}
+		}
+	}
+	n.t.Fatalf("%s did not boot:\n%s", n.Name, testenv.ReadFile(n.t, n.state, "console"))
+}
+
+// findInit returns the node's systemd, once its bus is up.
+func (n *Node) findInit() int {
+	nspawn, _ := os.ReadFile(filepath.Join(n.state, "nspawn"))
+	found, _ := exec.Command("pgrep", "--exact", "--parent", cmp.Or(strings.TrimSpace(string(nspawn)), strconv.Itoa(n.keeper)), "systemd").Output()
+	pid, _ := strconv.Atoi(strings.TrimSpace(string(found)))
+	if _, err := os.Stat(fmt.Sprintf("/proc/%d/root/run/dbus/system_bus_socket", pid)); err != nil {
+		return 0
+	}
+	return pid
+}
+
+// patience is how long anything may take. It is reached only when a test fails.
+func patience() time.Duration {
+	if os.Getenv("KUBEPARCEL_EMULATED") != "" {
+		return 15 * time.Minute
+	}
+	return 2 * time.Minute
+}
