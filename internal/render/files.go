@@ -119,7 +119,7 @@ func (r *renderer) checkNesting(files []File) {
 		}
 		for _, inner := range files {
 			if strings.HasPrefix(inner.Path, outer.Path+"/") {
-				r.faults.Add(cmp.Or(outer.Pos, inner.Pos), "%s is a file, so %s cannot lie below it", outer.Path, inner.Path)
+				r.faults.Add(cmp.Or(inner.Pos, outer.Pos), "%s is a file, so %s cannot lie below it", outer.Path, inner.Path)
 			}
 		}
 	}

@@ -21,12 +21,13 @@ func (n *Node) enter(args ...string) testenv.Result {
 
 // Try runs a bash script on the node with stdin closed, and stops it at its first failing command.
 // It runs as a unit, and so with the node's own cgroups, capabilities and environment.
+// It may call the functions of kubernetes.sh.
 func (n *Node) Try(script string) testenv.Result {
 	n.t.Helper()
 	file, err := os.CreateTemp(n.Path("/run"), "script-")
 	testenv.Check(n.t, err)
 	defer os.Remove(file.Name())
-	_, err = file.WriteString("exec </dev/null\n" + script + "\n")
+	_, err = file.WriteString(functions + "\nexec </dev/null\n" + script + "\n")
 	testenv.Check(n.t, err)
 	testenv.Check(n.t, file.Close())
 	result := n.enter("systemd-run", "--quiet", "--wait", "--pipe", "--collect", "--setenv=HOME=/root",

@@ -1,0 +1,202 @@
+package build
+
+import (
+	"crypto/sha256"
+	"crypto/sha512"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/kubeparcel/kubeparcel/test/testenv"
+)
+
+func serveMirror(t *testing.T, dir string) string {
+	t.Helper()
+	return testenv.Serve(t, http.FileServer(http.Dir(dir)))
+}
+
+func standInMirror(t *testing.T) string {
+	t.Helper()
+	return testenv.WriteMirror(t, t.TempDir(), testenv.StandIns(t, "1.34.3", "amd64"), release)
+}
+
+func TestRealBinariesFromAMirrorBehindARedirect(t *testing.T) {
+	real := release
+	real.CNI = "1.3.0"
+	files := http.FileServer(http.Dir(testenv.WriteMirror(t, t.TempDir(), testenv.RealBinaries(t, "1.34.3"), real)))
+	cdn := testenv.Serve(t, files)
+	var requests atomic.Int32
+	url := testenv.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, password, _ := r.BasicAuth(); password != "secret" {
+			w.WriteHeader(http.StatusUnauthorized)
+		} else if requests.Add(1) == 1 {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		} else {
+			http.Redirect(w, r, cdn+r.URL.Path, http.StatusFound)
+		}
+	}))
+	dir, source := t.TempDir(), strings.Replace(url, "//", "//user:secret@", 1)+"/"
+	result := tryBuild(t, dir, "--source", source, testenv.RealPins).Expect(t, 0, "retrying", "downloaded "+url+"/release/")
+	expectSamePackages(t, realPackages(t, "1.34.3"), dir+"/out")
+	testenv.Lacks(t, result.Output()+testenv.ReadFile(t, dir, "out/kubelet_1.34.3-1_amd64.deb.manifest.json"), "secret")
+
+	before := requests.Load()
+	testenv.Check(t, os.RemoveAll(dir+"/out"))
+	tryBuild(t, dir, "--source", source, testenv.RealPins, "--offline").Expect(t, 0, "cached")
+	expectSamePackages(t, realPackages(t, "1.34.3"), dir+"/out")
+	tryBuild(t, t.TempDir(), "--source", source, "--offline").Expect(t, 1, "not in the cache", "without --offline")
+	if requests.Load() != before {
+		t.Error("--offline used the network")
+	}
+}
+
+// The proxy is the only server: it answers for the made-up host, and refuses to connect anywhere.
+func TestAProxyIsUsedAndTheOfficialSitesAreTheDefault(t *testing.T) {
+	files := http.FileServer(http.Dir(standInMirror(t)))
+	proxy := testenv.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Host != "mirror.invalid" {
+			w.WriteHeader(http.StatusBadGateway)
+			return
+		}
+		files.ServeHTTP(w, r)
+	}))
+	build := testenv.Command(t, "build", "1.34.3", "--arch=amd64", "--out", t.TempDir(), "--source=http://mirror.invalid")
+	build.Env = append(build.Env, "HTTP_PROXY="+proxy)
+	testenv.Run(t, build).Expect(t, 0)
+
+	// Offline, the error shows which addresses it would have asked.
+	testenv.Kubeparcel(t, "build", "1.34.3", "1.35.0-alpha.1.50+b4e17418b340e1", "--arch=s390x", "--offline", "--out", t.TempDir()).Expect(t, 1,
+		"https://dl.k8s.io/release/v1.34.3/bin/linux/s390x/kubelet ",
+		"https://dl.k8s.io/ci/v1.35.0-alpha.1.50+b4e17418b340e1/bin/linux/s390x/kubeadm ",
+		"https://github.com/kubernetes-sigs/cri-tools/releases/download/v1.34.0/crictl-v1.34.0-linux-s390x.tar.gz ",
+		"https://github.com/containernetworking/plugins/releases/download/v1.7.1/cni-plugins-linux-s390x-v1.7.1.tgz ")
+}
+
+func TestEveryKindOfLocationGivesTheSamePackages(t *testing.T) {
+	flat, mirror, want := testenv.StandIns(t, "1.34.3", "amd64"), standInMirror(t), buildStandIns(t, "1.34.3")
+	program := testenv.ReadFile(t, flat, "kubelet")
+	tarball := testenv.Archive(t, "kubernetes/LICENSES", "text", "kubernetes/node/bin/kubelet", program,
+		"kubernetes/node/bin/kubeadm", program, "kubernetes/node/bin/kubectl", program, "kubernetes/node/bin/kube-proxy", program)
+	tarballs := testenv.WriteFiles(t, t.TempDir(), "kubernetes-node-linux-amd64.tar.gz", tarball,
+		"kubernetes-node-linux-amd64.tar.gz.sha512", fmt.Sprintf("%x", sha512.Sum512([]byte(tarball))))
+	const built = "_output/dockerized/bin/linux/amd64/"
+	checkout := testenv.WriteFiles(t, t.TempDir(), built+"kubelet", program, built+"kubeadm", program, built+"kubectl", program, "go.mod", "")
+	links := t.TempDir()
+	for _, name := range []string{"kubelet", "kubeadm", "kubectl", "crictl", "cni"} {
+		testenv.Check(t, os.Symlink(filepath.Join(flat, name), filepath.Join(links, name)))
+	}
+	for name, sources := range map[string][]string{
+		"a mirror's folder":    {"file://" + mirror},
+		"a mirror of each":     {serveMirror(t, mirror) + "/release", "cri-tools=" + mirror, "kubernetes-cni=" + flat + "/cni"},
+		"a source build":       {checkout, mirror},
+		"a tarball":            {tarballs + "/kubernetes-node-linux-amd64.tar.gz", flat},
+		"a tarball's URL":      {serveMirror(t, tarballs) + "/kubernetes-node-linux-amd64.tar.gz", flat},
+		"a folder of tarballs": {tarballs, "cri-tools=" + flat + "/crictl", "kubernetes-cni=" + flat},
+		"symbolic links":       {links},
+	} {
+		t.Run(name, func(t *testing.T) {
+			args := []string{"1.34.3", "--arch=amd64"}
+			for _, source := range sources {
+				args = append(args, "--source", source)
+			}
+			expectSamePackages(t, want, testenv.Build(t, args...))
+		})
+	}
+	tryBuild(t, t.TempDir(), "--source", checkout).Expect(t, 1, "does not hold crictl", "--source kubernetes-cni=LOCATION")
+}
+
+func TestAListAtTheReleaseRootServesAsChecksum(t *testing.T) {
+	program := testenv.ReadFile(t, testenv.StandIn(t, "1.34.3", "amd64"))
+	for name, sum := range map[string]string{
+		"SHA256SUMS": fmt.Sprintf("%x", sha256.Sum256([]byte(program))), "SHA512SUMS": fmt.Sprintf("%x", sha512.Sum512([]byte(program))),
+	} {
+		list := strings.Repeat("0", len(sum)) + "  bin/linux/arm64/kubelet\n" + sum + "  bin/linux/amd64/kubelet"
+		url, dir := serveMirror(t, testenv.WriteFiles(t, t.TempDir(), release.BinaryPath("kubelet"), program, "release/v1.34.3/"+name, list)), t.TempDir()
+		tryBuild(t, dir, "--package=kubelet", "--source", url).Expect(t, 0, "downloaded")
+		testenv.Lacks(t, tryBuild(t, dir, "--package=kubelet", "--source", url).Expect(t, 0, "unchanged").Stderr, "downloaded")
+	}
+}
+
+func TestB6ABadDownloadLeavesNothing(t *testing.T) {
+	program := testenv.ReadFile(t, testenv.StandIn(t, "1.34.3", "amd64"))
+	const page = "<html>Please log in</html>"
+	sumOf := func(data string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(data))) }
+	for _, c := range []struct{ name, body, length, checksum, want string }{
+		{"a wrong checksum", program, "", sumOf("other"), sumOf("other")},
+		{"a broken connection", program[:5000], fmt.Sprint(len(program)), sumOf(program), "broke off after 5000 bytes"},
+		{"a short file", program[:5000], "", sumOf(program), "damaged or was replaced"},
+		{"an error page", page, "", sumOf(program), "error or login page"},
+		{"an error page with its checksum", page, "", sumOf(page), "error or login page"},
+		{"an error page as the checksum", program, "", page, "is not a checksum file"},
+		{"too large", program, "9000000000", sumOf(program), "larger than the limit"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			url := testenv.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if strings.HasSuffix(r.URL.Path, ".sha256") {
+					_, _ = io.WriteString(w, c.checksum)
+					return
+				}
+				if c.length != "" {
+					w.Header().Set("Content-Length", c.length)
+				}
+				_, _ = io.WriteString(w, c.body)
+			}))
+			dir := t.TempDir()
+			tryBuild(t, dir, "--package=kubelet", "--source", url).Expect(t, 1, c.want)
+			if left := filesIn(dir); left != nil {
+				t.Errorf("left behind: %v", left)
+			}
+		})
+	}
+}
+
+func TestBadLocalFilesAreRefused(t *testing.T) {
+	program := testenv.ReadFile(t, testenv.StandIn(t, "1.34.3", "amd64"))
+	whole := testenv.Archive(t, "kubelet", program)
+	var crowd []string
+	for i := range 10_001 {
+		crowd = append(crowd, fmt.Sprint(i), "")
+	}
+	for want, files := range map[string][]string{
+		"points outside the archive": {"k.tgz", testenv.Archive(t, "kubelet", program, "../../escaped", program)},
+		`"/escaped" points outside`:  {"k.tgz", testenv.Archive(t, "/escaped", program)},
+		"limit of 10000 entries":     {"k.tgz", testenv.Archive(t, crowd...)},
+		"cannot unpack":              {"k.tgz", whole[:len(whole)-4]},
+		"could be kubelet":           {"k.tgz", testenv.Archive(t, "a/kubelet", program, "b/kubelet", program)},
+		"is not a gzip archive":      {"k.tgz", "text"},
+		"not a whole Linux program":  {"kubelet", "#!/bin/sh\n"},
+		"Linux program":              {"kubelet", program[:len(program)/2]},
+		"kubelet.sha256 says":        {"kubelet", program, "kubelet.sha256", strings.Repeat("0", 64)},
+	} {
+		dir := testenv.WriteFiles(t, t.TempDir(), files...)
+		if result := tryBuild(t, dir, "--package=kubelet", "--source", "kubelet="+dir+"/"+files[0]).Expect(t, 1); !strings.Contains(result.Stderr, "cut off") {
+			testenv.Contains(t, result.Stderr, want)
+		}
+		testenv.Lacks(t, strings.Join(filesIn(filepath.Dir(dir)), "\n"), "escaped", ".deb")
+	}
+}
+
+func TestAPackageOfOnesOwnNeedsOnlyASpec(t *testing.T) {
+	archive := testenv.Archive(t, "bin/containerd", testenv.ReadFile(t, testenv.StandIn(t, "2.1.4", "amd64")))
+	url := serveMirror(t, testenv.WriteFiles(t, t.TempDir(), "v2.1.4/containerd-2.1.4-linux-amd64.tar.gz", archive))
+	// The manual's own example, with this server's address and checksum.
+	spec := testenv.CodeBlock(t, "docs/catalog.md", "name: containerd")
+	spec = strings.Replace(spec, "https://github.com/containerd/containerd/releases/download", url, 1)
+	build := func(sum string) testenv.Result {
+		overlay := testenv.WriteFiles(t, t.TempDir(), "specs/containerd.yaml", strings.Replace(spec, "SHA256-OF-THE-ARCHIVE", sum, 1),
+			"packages/containerd/containerd.service", "[Service]\r\nExecStart=/usr/bin/containerd\r\n")
+		return tryBuild(t, overlay, "--catalog", overlay, "--package=containerd")
+	}
+	build(strings.Repeat("1", 64)).Expect(t, 1, "but the spec says 1111")
+	lines := strings.Fields(build(fmt.Sprintf("%x", sha256.Sum256([]byte(archive)))).Expect(t, 0, "containerd/2.1.4/amd64/deb").Stdout)
+	rpm, unpacked := lines[len(lines)-1], t.TempDir()
+	testenv.Contains(t, query(t, rpm, "--list"), "/usr/bin/containerd")
+	testenv.Output(t, "dpkg-deb", "--extract", glob(t, filepath.Dir(rpm)+"/*.deb")[0], unpacked)
+	testenv.Lacks(t, testenv.ReadFile(t, unpacked, "usr/lib/systemd/system/containerd.service"), "\r")
+}

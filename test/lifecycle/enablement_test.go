@@ -1,0 +1,123 @@
+package lifecycle
+
+import (
+	"testing"
+
+	"github.com/kubeparcel/kubeparcel/test/node"
+	"github.com/kubeparcel/kubeparcel/test/testenv"
+)
+
+func TestN1InstallingStartsAndEnablesNothing(t *testing.T) {
+	node.ForEach(t, allThree, func(t *testing.T, m node.Machine) {
+		testenv.Lacks(t, m.Install(m.Core(current)...), "kubelet: ", "kubeadm: ")
+		m.ExpectKubelet("disabled inactive")
+		m.Expect("cat "+m.Settings, "KUBELET_EXTRA_ARGS=")
+		m.Run("systemctl preset-all")
+		m.ExpectKubelet("disabled inactive")
+		m.Reboot()
+		m.ExpectKubelet("disabled inactive")
+
+		// The unit without a preset shows that this first boot does enable things.
+		m.Write("/usr/lib/systemd/system/witness.service", "[Service]\nExecStart=true\n[Install]\nWantedBy=multi-user.target\n")
+		m.Run("umount /etc/machine-id || true; rm /etc/machine-id")
+		m.Reboot()
+		m.Expect("systemctl is-enabled witness", "enabled")
+		m.ExpectKubelet("disabled inactive")
+		m.Expect("journalctl -q -u kubelet | wc -l", "0")
+	})
+}
+
+// One cluster for each manager: N2 on the control plane, N3 on both nodes, N4 on the worker.
+func TestN2N3N4InitJoinResetAndReboot(t *testing.T) {
+	node.ForEach(t, aptAndDNF, func(t *testing.T, first node.Machine) {
+		second := node.BootWith(t, first.Manager, node.Options{Number: 1})
+		first.Connect(second.Node)
+		for _, m := range []node.Machine{first, second} {
+			m.Install(m.Core(current)...)
+			m.Run("set_up_runtime")
+		}
+		first.Run("systemctl enable --now kubelet")
+		expectResting(first, "enabled")
+		first.Run("init_cluster")
+
+		join := first.Run("kubeadm token create --print-join-command")
+		for round := range 2 {
+			second.Run("sysctl -qw net.ipv4.ip_forward=1; " + join)
+			second.Reboot()
+			second.AwaitKubelet()
+			second.ExpectKubelet("enabled active")
+			if round == 0 {
+				second.Run("kubeadm reset --force")
+				first.Run("/mnt/work/kubernetes/" + current + "/kubectl delete node " + second.Node.Name)
+				second.Reboot()
+				expectResting(second, "disabled")
+			}
+		}
+
+		// The administrator made this link, so a reset leaves it. The next init has no manual enable.
+		first.Run("kubeadm reset --force")
+		first.Reboot()
+		expectResting(first, "enabled")
+		first.Run("systemctl disable kubelet; sysctl -qw net.ipv4.ip_forward=1; kubeadm init --config /root/kubeadm.yaml")
+		first.Reboot()
+		first.ExpectKubelet("enabled active")
+		first.Await("/mnt/work/kubernetes/" + current + "/kubectl get --raw /readyz")
+	})
+}
+
+func TestN4ALinkMadeAnewIsTheAdministrators(t *testing.T) {
+	node.ForEach(t, aptAndDNF[:1], func(_ *testing.T, m node.Machine) {
+		joined(m, current)
+		m.Run("systemctl reenable kubelet; kubeadm reset --force")
+		m.Reboot()
+		expectResting(m, "enabled")
+	})
+}
+
+func TestN5TheAdministratorsDisableOrMaskWins(t *testing.T) {
+	node.ForEach(t, aptAndDNF, func(t *testing.T, m node.Machine) {
+		joined(m, "1.34.0")
+		m.ExpectKubelet("enabled active")
+		m.Run("systemctl disable kubelet")
+		m.RestartKubelet()
+		m.ExpectKubelet("disabled active")
+		testenv.Contains(t, m.Install(m.Core(current)[:2]...), "kubelet.service is disabled and will not start at boot")
+		m.RestartKubelet()
+		m.Reboot()
+		m.ExpectKubelet("disabled inactive")
+
+		m.Run("systemctl mask kubelet")
+		m.Install(m.Package("kubelet", "1.34.0"))
+		m.Reboot()
+		m.ExpectKubelet("masked inactive")
+	})
+}
+
+func TestOptingOutOfEnableOnJoin(t *testing.T) {
+	node.ForEach(t, aptAndDNF, func(_ *testing.T, m node.Machine) {
+		m.Write("/etc/kubernetes/no-enable-on-join", "")
+		joined(m, current)
+		m.ExpectKubelet("disabled active")
+
+		m.Run("kubeadm reset --force; rm /etc/kubernetes/no-enable-on-join")
+		m.Install(m.Package("kubelet", current, "--set=enableOnJoin=false", "--revision=2"))
+		m.Join()
+		m.ExpectKubelet("disabled active")
+	})
+}
+
+// These roots have no container runtime, so the kubelet starts but never becomes healthy.
+func TestOlderSystemdRestsAndEnablesAlike(t *testing.T) {
+	t.Parallel()
+	for suite, manager := range map[string]node.Manager{"bullseye": node.DNF, "bookworm": node.APT} {
+		m := node.BootWith(t, manager, node.Options{Suite: suite})
+		m.Install(m.Core(current)...)
+		m.Run("systemctl start kubelet")
+		expectResting(m, "disabled")
+		m.Run("configure_kubelet")
+		m.Expect("systemctl is-enabled kubelet", "enabled")
+		m.Run("kubeadm reset --force")
+		m.Reboot()
+		expectResting(m, "disabled")
+	}
+}

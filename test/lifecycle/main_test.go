@@ -1,0 +1,39 @@
+// Package lifecycle proves the four node rules on throwaway nodes, with real package managers, kubelets and kubeadm.
+package lifecycle
+
+import (
+	"testing"
+
+	"github.com/kubeparcel/kubeparcel/test/node"
+	"github.com/kubeparcel/kubeparcel/test/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+var (
+	aptAndDNF = []node.Manager{node.APT, node.DNF}
+	allThree  = []node.Manager{node.APT, node.DNF, node.Zypper}
+)
+
+const (
+	previous = "1.33.4"
+	current  = "1.34.3"
+	next     = "1.35.0" // a stand-in
+
+	restartDue = "a restart is due"
+)
+
+// joined installs a version and joins the node, and returns the kubelet's process id.
+func joined(m node.Machine, version string, flags ...string) string {
+	m.Install(m.Core(version, flags...)...)
+	m.Join()
+	return m.Run("pid_of kubelet")
+}
+
+// expectResting checks that the kubelet has said once why it does not run, and that systemd is content.
+func expectResting(m node.Machine, enablement string) {
+	m.Await("test $(systemctl is-active kubelet) = inactive; journalctl -b -t kubelet | grep -q 'not configured yet'")
+	m.ExpectKubelet(enablement + " inactive")
+	m.Expect("journalctl -b -t kubelet -o cat | grep -c 'not configured yet: /var/lib/kubelet/config.yaml does not exist'", "1")
+	m.Expect("systemctl show --value --property=NRestarts kubelet; systemctl is-system-running", "0\nrunning")
+}

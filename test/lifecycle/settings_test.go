@@ -1,0 +1,109 @@
+package lifecycle
+
+import (
+	"testing"
+
+	"github.com/kubeparcel/kubeparcel/test/node"
+	"github.com/kubeparcel/kubeparcel/test/testenv"
+)
+
+const standaloneConfig = `apiVersion: kubelet.config.k8s.io/v1beta1
+kind: KubeletConfiguration
+cgroupDriver: systemd
+failSwapOn: false
+authentication: {webhook: {enabled: false}}
+authorization: {mode: AlwaysAllow}
+`
+
+func TestN6AnotherConfigStarts(t *testing.T) {
+	node.ForEach(t, aptAndDNF, func(_ *testing.T, m node.Machine) {
+		m.Install(m.Core(current)...)
+		m.Run("set_up_runtime")
+		m.Write("/etc/own.yaml", standaloneConfig)
+		for _, flag := range []string{"--config=/etc/own.yaml", "--config /etc/own.yaml"} {
+			m.Write(m.Settings, `KUBELET_EXTRA_ARGS="`+flag+`"`+"\n")
+			m.RestartKubelet()
+		}
+
+		// As in kubeadm's guide to an external etcd.
+		m.Write(m.Settings, "")
+		m.Write("/etc/systemd/system/kubelet.service.d/20-etcd.conf", "[Service]\nExecStart=\nExecStart=/usr/bin/kubelet --config=/etc/own.yaml\n")
+		m.Run("systemctl daemon-reload")
+		m.RestartKubelet()
+		m.Expect("kubelet_arguments", "/usr/bin/kubelet --config=/etc/own.yaml")
+	})
+}
+
+func TestN8TheSettingsFileIsNeverAskedAboutOrChanged(t *testing.T) {
+	node.ForEach(t, aptAndDNF, func(t *testing.T, m node.Machine) {
+		expect := func(flag string) {
+			t.Helper()
+			m.Expect("cat "+m.Settings, "# mine\nKUBELET_EXTRA_ARGS="+flag)
+			m.RestartKubelet()
+			testenv.Contains(t, m.Run("kubelet_arguments"), flag)
+		}
+		m.Write(m.Settings, "# mine\nKUBELET_EXTRA_ARGS=--max-pods=11\n")
+		joined(m, "1.34.0")
+		expect("--max-pods=11")
+
+		m.Run("sed -i s/11/12/ " + m.Settings)
+		m.Install(m.Package("kubelet", current))
+		expect("--max-pods=12")
+
+		m.Remove("kubelet")
+		m.Install(m.Package("kubelet", current))
+		expect("--max-pods=12")
+	})
+}
+
+func TestN10AnOldDropInStaysInForce(t *testing.T) {
+	node.ForEach(t, aptAndDNF, func(t *testing.T, m node.Machine) {
+		const shadow = "/etc/systemd/system/kubelet.service.d/10-kubeadm.conf"
+		m.Write(shadow, foreignDropIn(m.Settings)+"Environment=\"KUBELET_CONFIG_ARGS=--config=/var/lib/kubelet/config.yaml --max-pods=13\"\n")
+		testenv.Contains(t, m.Install(m.Core(current)...), "warning: "+shadow+" stays in force")
+		m.Join()
+		testenv.Contains(t, m.Run("kubelet_arguments"), "--max-pods=13")
+		m.ExpectKubelet("enabled active")
+	})
+}
+
+func TestN11TheKubeletOutlivesKubeadm(t *testing.T) {
+	node.ForEach(t, aptAndDNF, func(_ *testing.T, m node.Machine) {
+		m.Write(m.Settings, "KUBELET_EXTRA_ARGS=--max-pods=14\n")
+		pid := joined(m, "1.34.0")
+		arguments := m.Run("kubelet_arguments")
+		asDependency, autoremove := "apt-mark auto kubelet kubernetes-cni", "apt-get --yes autoremove"
+		if m.Format == "rpm" {
+			asDependency, autoremove = "dnf mark remove kubelet kubernetes-cni", "dnf --assumeyes autoremove"
+		}
+		m.Run(asDependency)
+		m.Install(m.Package("kubeadm", current))
+		m.Run(autoremove)
+		m.Expect("pid_of kubelet", pid)
+
+		m.Remove("kubeadm")
+		m.Expect("pid_of kubelet; systemctl show --value --property=NeedDaemonReload kubelet", pid+"\nno")
+		m.RestartKubelet()
+		m.Expect("kubelet_arguments", arguments)
+	})
+}
+
+func TestN16TheHardenedProfile(t *testing.T) {
+	node.ForEach(t, aptAndDNF, func(_ *testing.T, m node.Machine) {
+		verify := "rpm --verify kubelet kubeadm"
+		if m.Format == "deb" {
+			verify = "dpkg --verify kubelet kubeadm"
+		}
+		expectMode := func(mode string) {
+			m.Expect("stat -c %a $(systemctl show --value --property=FragmentPath,DropInPaths kubelet) | uniq -c | xargs", "3 "+mode)
+			m.Expect(verify+"; echo clean", "clean")
+		}
+		joined(m, "1.34.0", "--set=hardened=true")
+		expectMode("600")
+		m.Install(m.Core(current)[:2]...)
+		expectMode("644")
+		m.Install(m.Core(current, "--set=hardened=true", "--revision=2")[:2]...)
+		expectMode("600")
+		m.RestartKubelet()
+	})
+}
