@@ -28,7 +28,10 @@ type Package struct {
 }
 
 // Field is a named text.
-type Field struct{ Name, Value string }
+type Field struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
 
 // File is a file, folder or link in a package.
 type File struct {

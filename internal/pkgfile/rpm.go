@@ -16,10 +16,13 @@ import (
 
 // RPMHeader holds what only an RPM has, and a repository's index needs.
 type RPMHeader struct {
-	BuildTime, InstalledSize, ArchiveSize int64
-	Start, End                            int // the header's bytes in the file
-	Relations                             []RPMRelation
-	Changes                               []RPMChange // newest first
+	BuildTime     int64         `json:"buildTime"`
+	InstalledSize int64         `json:"installedSize"`
+	ArchiveSize   int64         `json:"archiveSize"`
+	Start         int           `json:"start"` // of the header's bytes in the file
+	End           int           `json:"end"`
+	Relations     []RPMRelation `json:"relations"`
+	Changes       []RPMChange   `json:"changes"` // newest first
 }
 
 // RPMRelation is one entry of an RPM's Requires, Provides and the like.

@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubeparcel/kubeparcel/internal/repo"
+	"github.com/kubeparcel/kubeparcel/internal/repo/dist"
+	"github.com/kubeparcel/kubeparcel/internal/userpath"
+)
+
+type repoPublishCommand struct {
+	changeFlags
+	to string
+}
+
+func newRepoPublish() *cobra.Command {
+	p := &repoPublishCommand{}
+	command := &cobra.Command{
+		Use:   "publish DIST... --to REPO --key FILE",
+		Short: "Add built packages to a repository",
+		Long: `Add the packages in the output folders of builds to a repository, each to the minors that it was built for.
+The repository is started if there is none, and keeps all that it has.
+
+Nothing is written unless every package of every changed minor can be installed. A package that is
+there already changes nothing, and other contents under a published version are refused.`,
+		Example: `  kubeparcel repo publish dist --to repo --key key.asc
+  kubeparcel repo publish dist-amd64 dist-arm64 --to s3://packages/kubernetes --key key.asc --origin Acme`,
+		Args: arguments(1, -1),
+		RunE: work(p.run),
+	}
+	command.Flags().StringVar(&p.to, "to", "", "the `REPO` to publish to: a folder or s3://BUCKET/PREFIX")
+	p.add(command)
+	p.addSettings(command)
+	required(command, "to", "key")
+	return command
+}
+
+func (p *repoPublishCommand) run(command *cobra.Command, args []string) error {
+	for i, path := range args {
+		args[i] = userpath.Expand(path)
+	}
+	return p.change(command, p.to, func(ctx context.Context, r *repo.Repository) (repo.Result, error) {
+		built, err := dist.Find(args)
+		if err != nil {
+			return repo.Result{}, err
+		}
+		return r.Publish(ctx, built)
+	})
+}

@@ -1,0 +1,150 @@
+package cli
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubeparcel/kubeparcel/internal/plan"
+	"github.com/kubeparcel/kubeparcel/internal/progress"
+	"github.com/kubeparcel/kubeparcel/internal/repo/index"
+	"github.com/kubeparcel/kubeparcel/internal/repo/store"
+	"github.com/kubeparcel/kubeparcel/internal/repo/verify"
+)
+
+// readRepo opens a repository for reading.
+func readRepo(command *cobra.Command, location string, read func(store.Reader) error) error {
+	report := progress.New(command.ErrOrStderr())
+	defer report.Close()
+	from, err := openWith(store.OpenReader, location, report)
+	if err != nil {
+		return err
+	}
+	return read(from)
+}
+
+// readLines returns a repository's index, and those of its lines that --minor names.
+func readLines(command *cobra.Command, location string, minors []string) (x *index.Index, lines []index.Line, err error) {
+	names, err := parseMinors(minors)
+	if err != nil {
+		return nil, nil, err
+	}
+	err = readRepo(command, location, func(from store.Reader) error {
+		if x, err = index.Read(command.Context(), from); err != nil {
+			return err
+		} else if len(x.Lines) == 0 {
+			return index.Absent(from)
+		}
+		lines, err = x.Select(names)
+		return err
+	})
+	return x, lines, err
+}
+
+type listedPackage struct {
+	Line plan.Line `json:"line"`
+	index.Package
+}
+
+type listReport struct {
+	header
+	Packages []listedPackage `json:"packages"`
+}
+
+func newRepoList() *cobra.Command {
+	var minors []string
+	command := &cobra.Command{
+		Use:     "list REPO",
+		Short:   "List a repository's packages",
+		Long:    "List a repository's packages. With --json, each comes with its exact pin, its path and its digests.",
+		Example: "  kubeparcel repo list repo --minor 1.34",
+		Args:    arguments(1, 1),
+	}
+	minorsFlag(command, &minors, "list only these minors")
+	asJSON := jsonFlag(command)
+	command.RunE = work(func(command *cobra.Command, args []string) error {
+		_, lines, err := readLines(command, args[0], minors)
+		if err != nil {
+			return err
+		}
+		report := listReport{schema1, []listedPackage{}}
+		for _, line := range lines {
+			for _, p := range line.Packages {
+				report.Packages = append(report.Packages, listedPackage{line.Name, p})
+			}
+		}
+		if *asJSON {
+			return printJSON(command, report)
+		}
+		return printTable(command, []string{"MINOR", "PACKAGE", "SIZE", "PUBLISHED"}, report.Packages, func(p listedPackage) []string {
+			return []string{p.Line.String(), p.ID.String(), progress.Size(p.Size), p.Published.Format(time.DateOnly)}
+		})
+	})
+	return command
+}
+
+type repoVerifyCommand struct {
+	minors, fingerprints []string
+	indexesOnly          bool
+	json                 *bool
+}
+
+type verifyReport struct {
+	header
+	verify.Report
+}
+
+func newRepoVerify() *cobra.Command {
+	v := &repoVerifyCommand{}
+	command := &cobra.Command{
+		Use:   "verify REPO",
+		Short: "Check a repository's signatures, digests, dependencies and keys",
+		Long: `Check every signature and digest of a repository, that each package can be installed, and that no key
+ends within 30 days. The status is 3 if anything is found.`,
+		Example: "  kubeparcel repo verify https://packages.example.org --fingerprint \"$FINGERPRINT\"",
+		Args:    arguments(1, 1),
+		RunE:    work(v.run),
+	}
+	command.Flags().StringArrayVar(&v.fingerprints, "fingerprint", nil, "demand a signature of the key with this `FINGERPRINT`; if it repeats, of any of them")
+	command.Flags().BoolVar(&v.indexesOnly, "indexes-only", false, "do not read the package files")
+	minorsFlag(command, &v.minors, "check only these minors")
+	v.json = jsonFlag(command)
+	return command
+}
+
+func (v *repoVerifyCommand) run(command *cobra.Command, args []string) error {
+	lines, linesErr := parseMinors(v.minors)
+	fingerprints, err := parseFingerprints(v.fingerprints)
+	if err := cmp.Or(linesErr, err); err != nil {
+		return err
+	}
+	var report verify.Report
+	err = readRepo(command, args[0], func(from store.Reader) error {
+		report, err = verify.Check(command.Context(), from, verify.Options{Lines: lines, Fingerprints: fingerprints, IndexesOnly: v.indexesOnly, Now: time.Now()})
+		return err
+	})
+	if err == nil {
+		err = v.print(command, report)
+	}
+	if err == nil && len(report.Findings) > 0 {
+		return errFindings
+	}
+	return err
+}
+
+func (v *repoVerifyCommand) print(command *cobra.Command, report verify.Report) error {
+	if len(v.fingerprints) == 0 {
+		printNotes(command, []string{"without --fingerprint, this shows that the repository is whole, not whose it is"})
+	}
+	if *v.json {
+		return printJSON(command, verifyReport{schema1, report})
+	}
+	for _, finding := range report.Findings {
+		printf(command, "%s\n", finding)
+	}
+	printf(command, "%s; checked %s, signed by %s\n",
+		count(len(report.Findings), "finding"), count(report.Packages, "package"), cmp.Or(strings.Join(report.Signers, " and "), "nobody"))
+	return nil
+}

@@ -1,0 +1,130 @@
+package repo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kubeparcel/kubeparcel/internal/plan"
+	"github.com/kubeparcel/kubeparcel/internal/platform"
+	"github.com/kubeparcel/kubeparcel/internal/repo/index"
+	"github.com/kubeparcel/kubeparcel/internal/repo/store"
+)
+
+// offer is a package that is to be published. Its paths are those at its origin.
+type offer struct {
+	index.Entry
+	lines []plan.Line
+	// fetch returns the package file or an attachment, and may use the folder work for it.
+	fetch func(ctx context.Context, file index.File, work string) (store.Blob, error)
+}
+
+// addAll adds every offer to its lines, and reports every refusal.
+func (c *change) addAll(ctx context.Context, offers []*offer) error {
+	var refusals []error
+	for _, o := range offers {
+		if err := c.checkOffer(o); err != nil {
+			refusals = append(refusals, err)
+			continue
+		}
+		for _, line := range o.lines {
+			if err := c.add(ctx, o, line); err != nil {
+				return err
+			}
+		}
+	}
+	return errors.Join(refusals...)
+}
+
+func (c *change) checkOffer(o *offer) error {
+	if o.Name == c.next.Keyring.Name {
+		return fmt.Errorf("%s: the repository's own keyring package has this name; choose another", o.ID)
+	}
+	for _, line := range c.next.Lines {
+		for _, known := range [][]index.Package{line.Packages, line.Removed} {
+			if i := index.Find(known, o.ID); i >= 0 && known[i].Identity != o.Identity {
+				return c.errOtherContents(o, line.Name, known[i])
+			}
+		}
+	}
+	return nil
+}
+
+func (c *change) errOtherContents(o *offer, line plan.Line, known index.Package) error {
+	if known.Published.Equal(c.next.Updated) {
+		return fmt.Errorf("%s: it is given twice, with different contents; leave out %s or the other", o.ID, o.Path)
+	}
+	return fmt.Errorf("%s: other contents were published under this version, in %s, and a published package never changes; "+
+		"build it with --revision %s=%d", o.ID, line, o.Name, c.nextRevision(o.ID))
+}
+
+func (c *change) nextRevision(id index.ID) int {
+	highest := id.Revision
+	for _, line := range c.next.Lines {
+		for _, p := range slices.Concat(line.Packages, line.Removed) {
+			if p.Name == id.Name && p.Version.Equal(id.Version) {
+				highest = max(highest, p.Revision)
+			}
+		}
+	}
+	return highest + 1
+}
+
+func (c *change) add(ctx context.Context, o *offer, name plan.Line) error {
+	placed := o.In(name)
+	if line := c.next.Line(name); line != nil && index.Find(line.Removed, o.ID) >= 0 {
+		c.Progress.Note(fmt.Sprintf("%s was removed from %s and stays so; to replace it, build it with --revision %s=%d", o.ID, name, o.Name, c.nextRevision(o.ID)))
+		c.report(Withheld, name, placed)
+		return nil
+	} else if line != nil && index.Find(line.Packages, o.ID) >= 0 {
+		return c.attach(ctx, o, name, index.Find(line.Packages, o.ID))
+	}
+	line, err := c.touch(ctx, name)
+	if err == nil {
+		c.report(Added, name, c.insert(o, line))
+	}
+	return err
+}
+
+// insert lists a package in a changing line, and notes the files to upload.
+func (c *change) insert(o *offer, line *index.Line) index.Package {
+	placed := o.In(line.Name)
+	placed.Published = c.next.Updated
+	sign := o.Format == platform.RPM && !slices.Contains(c.next.Signers, o.Signer)
+	if sign {
+		placed.Signer = c.next.Signers[0]
+	}
+	for i, file := range o.Files() {
+		c.uploads = append(c.uploads, upload{o, line.Name, file, placed.Files()[i].Path, sign && i == 0})
+	}
+	at, _ := slices.BinarySearchFunc(line.Packages, o.ID, func(p index.Package, id index.ID) int { return p.Compare(id) })
+	line.Packages = slices.Insert(line.Packages, at, placed)
+	c.records[line.Name].Metadata[o.String()] = o.Metadata
+	return placed
+}
+
+// attach adds to a published package the attachments that it lacks, if they are about the same bytes.
+func (c *change) attach(ctx context.Context, o *offer, name plan.Line, at int) error {
+	known, status := c.next.Line(name).Packages[at], Unchanged
+	for i, file := range o.In(name).Attachments {
+		if known.BuiltSHA256 != o.BuiltSHA256 || slices.ContainsFunc(known.Attachments, func(f index.File) bool { return f.Path == file.Path }) {
+			continue
+		}
+		line, err := c.touch(ctx, name)
+		if err != nil {
+			return err
+		}
+		status, line.Packages[at].Attachments = Attached, append(slices.Clip(line.Packages[at].Attachments), file)
+		c.uploads = append(c.uploads, upload{o, name, o.Attachments[i], file.Path, false})
+	}
+	c.report(status, name, known)
+	return nil
+}
+
+// report notes an outcome once, however many folders offer the package.
+func (c *change) report(status Status, line plan.Line, p index.Package) {
+	if !slices.ContainsFunc(c.outcomes, func(o Outcome) bool { return o.Path == p.Path }) {
+		c.outcomes = append(c.outcomes, Outcome{status, line, p.ID, p.Path})
+	}
+}

@@ -1,0 +1,164 @@
+// Package index is a repository's own account of itself: what it holds, what it once held,
+// and which keys sign it. Every other file can be made again from it and its records.
+package index
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/kubeparcel/kubeparcel/internal/digest"
+	"github.com/kubeparcel/kubeparcel/internal/plan"
+	"github.com/kubeparcel/kubeparcel/internal/platform"
+	"github.com/kubeparcel/kubeparcel/internal/version"
+)
+
+// Schema is the version of the index's and the records' format.
+const Schema = 1
+
+// Index is the contents of index.json.
+type Index struct {
+	Schema  int       `json:"schema"`
+	Origin  string    `json:"origin"`
+	Label   string    `json:"label"`
+	URL     string    `json:"url,omitempty"` // where nodes find the repository, if the publisher said so
+	Updated time.Time `json:"updated"`
+	// Signers are the primary keys or subkeys that sign. The first signs RPMs and repomd.xml.
+	Signers []string `json:"signers"`
+	// Keys holds the signers' keys, and those of earlier signers for as long as an RPM needs them.
+	Keys    []Key   `json:"keys"`
+	Keyring Keyring `json:"keyring"`
+	Lines   []Line  `json:"lines"` // sorted
+}
+
+// Keyring is the package that brings the keys to nodes.
+type Keyring struct {
+	Name    string          `json:"name"`
+	Version version.Version `json:"version"`
+}
+
+// Line is what the repository holds for one minor in one channel.
+type Line struct {
+	Name     plan.Line `json:"name"`
+	Updated  time.Time `json:"updated"`
+	Records  File      `json:"records"`
+	Packages []Package `json:"packages"` // sorted
+	Removed  []Package `json:"removed,omitempty"`
+}
+
+// File is a stored file. Its path starts at the repository's root.
+type File struct {
+	Path string `json:"path"`
+	digest.Sum
+}
+
+// ID names a package file, whatever line it is in.
+type ID struct {
+	Name     string          `json:"package"`
+	Version  version.Version `json:"version"`
+	Revision int             `json:"revision"`
+	Arch     platform.Arch   `json:"arch"`
+	Format   platform.Format `json:"format"`
+}
+
+// Package is a published package file.
+type Package struct {
+	ID
+	Pin string `json:"pin"` // what to give apt-get install or dnf install for exactly this version
+	File
+	Identity string `json:"identity"`
+	// BuiltSHA256 is the file's digest before it was signed, which its SBOM and provenance name.
+	BuiltSHA256 string    `json:"builtSha256"`
+	Signer      string    `json:"signer,omitempty"` // of an RPM
+	Published   time.Time `json:"published"`
+	Needs       []string  `json:"needs,omitempty"`       // the packages that its line must hold
+	Attachments []File    `json:"attachments,omitempty"` // its SBOM and provenance
+}
+
+// Target returns the name that the build gave the package.
+func (id ID) Target() string {
+	return fmt.Sprintf("%s/%s/%s/%s", id.Name, id.Version, id.Arch, id.Format)
+}
+
+// String is Target with the revision.
+func (id ID) String() string {
+	return fmt.Sprintf("%s/%s/%s/%s", id.Name, id.FullVersion(), id.Arch, id.Format)
+}
+
+// FullVersion returns the version with the revision.
+func (id ID) FullVersion() string { return fmt.Sprintf("%s-%d", id.Version, id.Revision) }
+
+// Compare orders packages by name, and then from old to new.
+func (id ID) Compare(other ID) int {
+	if id.Name != other.Name {
+		return cmp.Compare(id.Name, other.Name)
+	}
+	return cmp.Or(id.Version.Compare(other.Version), cmp.Compare(id.Revision, other.Revision),
+		cmp.Compare(id.Arch, other.Arch), cmp.Compare(id.Format, other.Format))
+}
+
+// Dir returns the folder that apt or dnf is pointed at.
+func Dir(line plan.Line, format platform.Format) string { return line.String() + "/" + string(format) }
+
+// In returns the package as it is named in a line.
+func (p Package) In(line plan.Line) Package {
+	arch, was := p.Arch.In(p.Format), p.Path
+	if p.Format == platform.DEB {
+		p.Pin = p.Name + "=" + p.FullVersion()
+		p.Path = path.Join(Dir(line, p.Format), "pool", fmt.Sprintf("%s_%s_%s.deb", p.Name, p.FullVersion(), arch))
+	} else {
+		p.Pin = p.Name + "-" + p.FullVersion()
+		p.Path = path.Join(Dir(line, p.Format), arch, fmt.Sprintf("%s.%s.rpm", p.Pin, arch))
+	}
+	p.Attachments = slices.Clone(p.Attachments)
+	for i, attachment := range p.Attachments {
+		p.Attachments[i].Path = p.Path + attachment.Path[min(len(was), len(attachment.Path)):]
+	}
+	return p
+}
+
+// Files returns the package file and its attachments.
+func (p Package) Files() []File { return append([]File{p.File}, p.Attachments...) }
+
+// Line returns a line, or nil if the repository does not have it.
+func (x *Index) Line(name plan.Line) *Line {
+	if i := slices.IndexFunc(x.Lines, func(l Line) bool { return l.Name == name }); i >= 0 {
+		return &x.Lines[i]
+	}
+	return nil
+}
+
+// Select returns the named lines, or all if none is named.
+func (x *Index) Select(names []plan.Line) ([]Line, error) {
+	for _, name := range names {
+		if x.Line(name) == nil {
+			return nil, fmt.Errorf("the repository has no %s; it has %v", name, Names(x.Lines))
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(x.Lines), func(l Line) bool { return len(names) > 0 && !slices.Contains(names, l.Name) }), nil
+}
+
+// Names returns the lines' names.
+func Names(lines []Line) []plan.Line {
+	names := make([]plan.Line, len(lines))
+	for i, line := range lines {
+		names[i] = line.Name
+	}
+	return names
+}
+
+// Formats returns the formats in which the line has packages.
+func (l Line) Formats() []platform.Format {
+	return slices.DeleteFunc(platform.Formats(), func(format platform.Format) bool {
+		return !slices.ContainsFunc(l.Packages, func(p Package) bool { return p.Format == format })
+	})
+}
+
+// Find returns the position of a package in a list, or -1.
+func Find(packages []Package, id ID) int {
+	return slices.IndexFunc(packages, func(p Package) bool {
+		return p.Name == id.Name && p.Revision == id.Revision && p.Arch == id.Arch && p.Format == id.Format && p.Version.Equal(id.Version)
+	})
+}

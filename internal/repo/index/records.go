@@ -1,0 +1,115 @@
+package index
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"path"
+	"time"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/kubeparcel/kubeparcel/internal/digest"
+	"github.com/kubeparcel/kubeparcel/internal/pkgfile"
+	"github.com/kubeparcel/kubeparcel/internal/plan"
+	"github.com/kubeparcel/kubeparcel/internal/repo/store"
+)
+
+const maxRecordsSize = 256 << 20
+
+// Records is what a publisher must know of a line besides the index. With it, no published
+// package is ever read again.
+type Records struct {
+	Schema int `json:"schema"`
+	// Metadata is keyed by the package's ID, as text.
+	Metadata map[string]Metadata `json:"metadata"`
+	// Indexes are the files that were made for clients, without their signatures.
+	Indexes []File `json:"indexes"`
+	// Superseded lists, newest first, hashed files that clients with an older root still ask for.
+	Superseded []Generation `json:"superseded"`
+}
+
+// Generation is the hashed files that a line had until some time.
+type Generation struct {
+	Until time.Time `json:"until"`
+	Paths []string  `json:"paths"`
+}
+
+// Metadata is what the clients' indexes repeat from a package file.
+type Metadata struct {
+	Fields   []pkgfile.Field    `json:"fields"`
+	RPM      *pkgfile.RPMHeader `json:"rpm,omitempty"`
+	Contents []string           `json:"contents,omitempty"` // of an RPM; a folder ends with a slash
+}
+
+// Entry is a package with its metadata.
+type Entry struct {
+	Package
+	Metadata
+}
+
+// MetadataOf takes from a package what indexes need.
+func MetadataOf(p *pkgfile.Package) Metadata {
+	m := Metadata{Fields: p.Fields, RPM: p.RPM}
+	for _, file := range p.Files {
+		if p.RPM != nil && file.Type == pkgfile.Dir {
+			m.Contents = append(m.Contents, file.Path+"/")
+		} else if p.RPM != nil {
+			m.Contents = append(m.Contents, file.Path)
+		}
+	}
+	return m
+}
+
+// Field returns a field's value, or the empty string.
+func (m Metadata) Field(name string) string { return (&pkgfile.Package{Fields: m.Fields}).Field(name) }
+
+// Entries pairs a line's packages with their metadata.
+func (r *Records) Entries(line Line) []Entry {
+	entries := make([]Entry, len(line.Packages))
+	for i, p := range line.Packages {
+		entries[i] = Entry{p, r.Metadata[p.String()]}
+	}
+	return entries
+}
+
+// Document returns the records as a file that is named by its digest.
+func (r *Records) Document(line plan.Line) (store.Document, error) {
+	text, err := json.Marshal(r)
+	data := Gzip(text)
+	return store.Document{Path: path.Join(line.String(), "records", digest.Bytes(data).SHA256+".json.gz"), Data: data}, err
+}
+
+// ReadRecords reads a line's records, which the index vouches for.
+func ReadRecords(ctx context.Context, from store.Reader, line Line) (*Records, error) {
+	var r Records
+	err := store.Check(ctx, from, line.Records.Path, line.Records.Sum, func(body io.Reader) error {
+		r = Records{}
+		text, err := gzip.NewReader(body)
+		if err != nil {
+			return err
+		}
+		return json.NewDecoder(io.LimitReader(text, maxRecordsSize)).Decode(&r)
+	})
+	if err == nil {
+		err = r.validate(line)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the records of %s: %w", line.Name, err)
+	}
+	return &r, nil
+}
+
+// FileOf describes a document.
+func FileOf(document store.Document) File { return File{document.Path, digest.Bytes(document.Data)} }
+
+// Gzip compresses an index. The same input gives the same bytes.
+func Gzip(data []byte) []byte {
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	_, _ = w.Write(data) // a buffer cannot fail
+	_ = w.Close()
+	return out.Bytes()
+}

@@ -1,0 +1,83 @@
+package index
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+
+	"github.com/kubeparcel/kubeparcel/internal/repo/keys"
+	"github.com/kubeparcel/kubeparcel/internal/repo/store"
+)
+
+// SumsName is the file that lists the digests of a line's packages and their attachments.
+const SumsName = "SHA256SUMS"
+
+// signaturePaths returns where a file's detached and inline signatures are, if it has any.
+func signaturePaths(file string) (detached, inline string) {
+	switch path.Base(file) {
+	case "Release":
+		return file + ".gpg", path.Join(path.Dir(file), "InRelease")
+	case "repomd.xml", SumsName, JSONPath:
+		return file + ".asc", ""
+	}
+	return "", ""
+}
+
+// signerCount gives repomd.xml one signature, since zypper and dnf judge only one.
+func signerCount(file string, all int) int {
+	if path.Base(file) == "repomd.xml" {
+		return 1
+	}
+	return all
+}
+
+// Sign returns the signature files of a root: a file at which a client's chain of trust starts.
+// Any other file has none.
+func Sign(ctx context.Context, ring keys.Ring, root store.Document) ([]store.Document, error) {
+	detached, inline := signaturePaths(root.Path)
+	if detached == "" {
+		return nil, nil
+	}
+	signature, err := ring[:signerCount(root.Path, len(ring))].Sign(ctx, root.Data)
+	signatures := []store.Document{{Path: detached, Data: signature}}
+	if err != nil || inline == "" {
+		return signatures, err
+	}
+	message, err := ring.ClearSign(ctx, root.Data)
+	return append(signatures, store.Document{Path: inline, Data: message}), err
+}
+
+// ReadSignatures returns the stored files that Sign made for a root, once it has checked them.
+func (x *Index) ReadSignatures(ctx context.Context, from store.Reader, root store.Document) ([]store.Document, error) {
+	detached, inline := signaturePaths(root.Path)
+	var signatures []store.Document
+	for _, name := range slices.DeleteFunc([]string{detached, inline}, func(name string) bool { return name == "" }) {
+		data, err := store.Read(ctx, from, name)
+		if err != nil {
+			return nil, err
+		}
+		signed := keys.Detached(root.Data, data)
+		if name == inline {
+			signed, _ = keys.ClearSigned(data) // what cannot be read has no signers
+		}
+		want := x.Signers[:signerCount(root.Path, len(x.Signers))]
+		if !bytes.Equal(signed.Data, root.Data) || !slices.Equal(signed.Signers(x.AllKeys()), want) {
+			return nil, fmt.Errorf("%s/%s is %w: it is not the signature of %v on %s", from, name, store.ErrDamaged, want, path.Base(root.Path))
+		}
+		signatures = append(signatures, store.Document{Path: name, Data: data})
+	}
+	return signatures, nil
+}
+
+// ReadDocument returns a small file that has the recorded digest.
+func ReadDocument(ctx context.Context, from store.Reader, file File) (store.Document, error) {
+	document := store.Document{Path: file.Path}
+	err := store.Check(ctx, from, file.Path, file.Sum, func(body io.Reader) (err error) {
+		document.Data, err = io.ReadAll(body)
+		return err
+	})
+	return document, err
+}

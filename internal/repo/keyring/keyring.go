@@ -1,0 +1,97 @@
+// Package keyring builds the package that keeps a repository's keys up to date on nodes.
+package keyring
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/goreleaser/nfpm/v2"
+	"github.com/goreleaser/nfpm/v2/deb"
+	"github.com/goreleaser/nfpm/v2/files"
+	"github.com/goreleaser/nfpm/v2/rpm"
+
+	"github.com/kubeparcel/kubeparcel/internal/platform"
+	"github.com/kubeparcel/kubeparcel/internal/repo/index"
+	"github.com/kubeparcel/kubeparcel/internal/version"
+)
+
+const suffix = "-keyring"
+
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// NameFor derives the package's name from an Origin, so that two vendors' keyrings can share a node.
+func NameFor(origin string) string {
+	return cmp.Or(strings.Trim(notInName.ReplaceAllString(strings.ToLower(origin), "-"), "-"), "kubeparcel") + suffix
+}
+
+// Stem returns the name without "-keyring". A node's other files for the repository are named by it.
+func Stem(k index.Keyring) string { return strings.TrimSuffix(k.Name, suffix) }
+
+// VersionAt returns the version of a keyring that changed at a time: YEAR.MMDD.HHMMSS, without leading zeros.
+// A counter would start again in a repository that is made anew, and nodes would not upgrade.
+func VersionAt(t time.Time) (version.Version, error) {
+	t = t.UTC()
+	return version.Parse(fmt.Sprintf("%d.%d.%d", t.Year(), int(t.Month())*100+t.Day(), t.Hour()*10000+t.Minute()*100+t.Second()))
+}
+
+// ID names the repository's current keyring package.
+func ID(k index.Keyring, format platform.Format) index.ID {
+	return index.ID{Name: k.Name, Version: k.Version, Revision: 1, Arch: platform.All, Format: format}
+}
+
+// Path returns the file in which the package keeps the keys on a node.
+func Path(k index.Keyring, format platform.Format) string {
+	if format == platform.DEB {
+		return "/usr/share/keyrings/" + k.Name + ".asc"
+	}
+	return "/etc/pki/rpm-gpg/RPM-GPG-KEY-" + Stem(k)
+}
+
+// Contents returns what that file holds.
+func Contents(x *index.Index, format platform.Format) []byte {
+	if format == platform.DEB {
+		return x.APTKey()
+	}
+	return x.RPMKey()
+}
+
+// Build has nfpm write the package into dir, and returns its path. Its identity depends only on
+// the keys and the version. The key file is no configuration file: a node must never keep an old one.
+func Build(x *index.Index, format platform.Format, dir string) (string, error) {
+	source := filepath.Join(dir, "keyring.asc")
+	if err := os.WriteFile(source, Contents(x, format), 0o600); err != nil {
+		return "", err
+	}
+	const summary, description = "OpenPGP keys of a Kubernetes package repository", "Upgrading this package brings new and extended keys to the node."
+	info := &nfpm.Info{
+		Name: x.Keyring.Name, Version: x.Keyring.Version.String(), VersionSchema: "none", Release: "1", Arch: string(platform.All), Platform: "linux",
+		Maintainer: maintainer(x), Section: "misc", Priority: "optional", Description: summary + "\n" + description,
+		License: "Public Domain", MTime: x.Updated, DisableGlobbing: true,
+	}
+	info.Contents = files.Contents{{Source: source, Destination: Path(x.Keyring, format), FileInfo: &files.ContentFileInfo{Mode: 0o644}}}
+	var packager nfpm.Packager = deb.Default
+	if format == platform.RPM {
+		packager, info.Description = rpm.DefaultRPM, description
+		info.RPM.Summary, info.RPM.Group, info.RPM.Packager, info.RPM.BuildHost = summary, "System/Management", info.Maintainer, "kubeparcel"
+	}
+	var built bytes.Buffer
+	if err := packager.Package(nfpm.WithDefaults(info), &built); err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, "keyring."+string(format))
+	return path, os.WriteFile(path, built.Bytes(), 0o600)
+}
+
+// maintainer is the first key's owner. nfpm would let a line break in a user ID start a new field.
+func maintainer(x *index.Index) string {
+	if user := x.Keys[0].UserID; index.CheckLabel(user) == nil {
+		return user
+	}
+	return x.Keys[0].Fingerprint
+}

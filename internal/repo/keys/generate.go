@@ -1,0 +1,168 @@
+package keys
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/x509"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/mail"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/ProtonMail/go-crypto/openpgp"
+	"github.com/ProtonMail/go-crypto/openpgp/packet"
+	"github.com/google/renameio/v2"
+
+	"github.com/kubeparcel/kubeparcel/internal/textfile"
+)
+
+// Request says what key to make.
+type Request struct {
+	Name, Email string
+	Bits        int
+	Expires     time.Time // zero: never
+	// PublicKey is a PEM file with the public half of an RSA key that Secrets.Command signs with.
+	// The result then has no secret.
+	PublicKey string
+	Secrets   Secrets // the first passphrase protects the new key
+}
+
+// Validate checks the user ID and the size.
+func (r Request) Validate() error {
+	address, err := mail.ParseAddress(r.Email)
+	switch {
+	case strings.TrimSpace(r.Name) == "" || strings.ContainsAny(r.Name, "<>") || strings.ContainsFunc(r.Name, unicode.IsControl):
+		return fmt.Errorf("the name %q must be one line of text, without < and >", r.Name)
+	case err != nil || address.Address != r.Email:
+		return fmt.Errorf("%q is not an e-mail address like packages@example.org", r.Email)
+	case r.Bits != 2048 && r.Bits != 3072 && r.Bits != 4096:
+		return fmt.Errorf("a key has 2048, 3072 or 4096 bits, not %d", r.Bits)
+	}
+	return nil
+}
+
+// Generate writes a version 4 RSA key without subkeys to a new file, which only its owner can read.
+func Generate(ctx context.Context, path string, r Request) (Public, error) {
+	if _, err := os.Lstat(path); err == nil {
+		return Public{}, errExists(path)
+	}
+	now := time.Now().Truncate(time.Second)
+	own, err := r.newSecret(now)
+	if err != nil {
+		return Public{}, err
+	}
+	user := &packet.UserId{Id: fmt.Sprintf("%s <%s>", strings.TrimSpace(r.Name), r.Email)}
+	signature := newSignature(own.public, packet.SigTypePositiveCert, now)
+	signature.FlagsValid, signature.FlagSign, signature.FlagCertify, signature.IsPrimaryId = true, true, true, new(true)
+	signature.KeyLifetimeSecs = lifetime(own.public, r.Expires)
+	err = own.use(ctx, func(private *packet.PrivateKey) error {
+		return signature.SignUserId(user.Id, own.public, private, config())
+	})
+	if err != nil {
+		return Public{}, err
+	}
+	var packets bytes.Buffer
+	if err := cmp.Or(r.writePrimary(&packets, own), user.Serialize(&packets), signature.Serialize(&packets)); err != nil {
+		return Public{}, err
+	}
+	return save(path, packets.Bytes(), create)
+}
+
+func (r Request) newSecret(now time.Time) (secret, error) {
+	if r.PublicKey == "" {
+		key, err := rsa.GenerateKey(rand.Reader, r.Bits)
+		if err != nil {
+			return secret{}, err
+		}
+		private := packet.NewRSAPrivateKey(now, key)
+		return secret{public: &private.PublicKey, private: private}, nil
+	}
+	key, err := readPEM(r.PublicKey)
+	if err != nil {
+		return secret{}, err
+	}
+	own := secret{public: packet.NewRSAPublicKey(now, key), command: r.Secrets.Command}
+	if err := checkAlgorithm(own.public); err != nil {
+		return own, fmt.Errorf("%s %w", r.PublicKey, err)
+	}
+	return own, nil
+}
+
+func readPEM(path string) (*rsa.PublicKey, error) {
+	text, err := textfile.Read(path, maxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	if block, _ := pem.Decode(text); block != nil {
+		parsed, _ := x509.ParsePKIXPublicKey(block.Bytes)
+		if key, ok := parsed.(*rsa.PublicKey); ok {
+			return key, nil
+		}
+	}
+	return nil, fmt.Errorf("%s is not an RSA public key in PEM form, which starts with -----BEGIN PUBLIC KEY-----", path)
+}
+
+func (r Request) writePrimary(to *bytes.Buffer, own secret) error {
+	if own.private == nil {
+		return own.public.Serialize(to)
+	}
+	if len(r.Secrets.Passphrases) > 0 {
+		if err := own.private.EncryptWithConfig(r.Secrets.Passphrases[0], config()); err != nil {
+			return err
+		}
+	}
+	return own.private.Serialize(to)
+}
+
+func lifetime(key *packet.PublicKey, expires time.Time) *uint32 {
+	if expires.IsZero() {
+		return nil
+	}
+	return new(uint32(expires.Unix() - key.CreationTime.Unix()))
+}
+
+// save writes a key aside, and has place give it its name. It reads the key back first.
+func save(path string, packets []byte, place func(*renameio.PendingFile, string) error) (Public, error) {
+	key, err := firstKey(packets)
+	if err != nil {
+		return key, err
+	}
+	blockType := openpgp.PublicKeyType
+	if key.entity.PrivateKey != nil {
+		blockType = openpgp.PrivateKeyType
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return key, err
+	}
+	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithStaticPermissions(0o600))
+	if err != nil {
+		return key, err
+	}
+	defer func() { _ = file.Cleanup() }()
+	if _, err := file.Write(armored(blockType, packets)); err != nil {
+		return key, err
+	}
+	return key, place(file, path)
+}
+
+// create links instead of renaming, since a link never replaces a file.
+func create(file *renameio.PendingFile, path string) error {
+	err := cmp.Or(file.Sync(), os.Link(file.Name(), path))
+	if errors.Is(err, fs.ErrExist) {
+		return errExists(path)
+	}
+	return err
+}
+
+func errExists(path string) error {
+	return fmt.Errorf("%s exists, and a key is never overwritten; choose another name", path)
+}

@@ -1,0 +1,81 @@
+package keys
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"crypto"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/ProtonMail/go-crypto/openpgp"
+	"github.com/ProtonMail/go-crypto/openpgp/packet"
+	"github.com/sassoftware/go-rpmutils"
+)
+
+// config marks no subpacket as critical and adds no notation, as gpg does: old rpm and yum refuse both.
+func config() *packet.Config {
+	return &packet.Config{
+		DefaultHash: crypto.SHA256, DefaultCipher: packet.CipherAES256, NonDeterministicSignaturesViaNotation: new(false),
+		InsecureGenerateNonCriticalKeyFlags: true, InsecureGenerateNonCriticalSignatureCreationTime: true,
+	}
+}
+
+func newSignature(by *packet.PublicKey, kind packet.SignatureType, at time.Time) *packet.Signature {
+	return &packet.Signature{Version: 4, SigType: kind, PubKeyAlgo: by.PubKeyAlgo, Hash: crypto.SHA256, CreationTime: at, IssuerKeyId: &by.KeyId}
+}
+
+// Sign returns every key's detached signature, in one armored block.
+func (r Ring) Sign(ctx context.Context, data []byte) ([]byte, error) {
+	return r.sign(ctx, data, packet.SigTypeBinary)
+}
+
+// ClearSign returns a text of whole lines, wrapped in every key's signature.
+// The library's own encoder leaves out the checksum line.
+func (r Ring) ClearSign(ctx context.Context, text []byte) ([]byte, error) {
+	message := []byte("-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\n")
+	var signed []byte
+	for line := range bytes.Lines(text) {
+		line = bytes.TrimRight(line, " \t\r\n")
+		if bytes.HasPrefix(line, []byte("-")) {
+			message = append(message, "- "...)
+		}
+		message = append(append(message, line...), '\n')
+		signed = append(append(signed, line...), "\r\n"...)
+	}
+	signatures, err := r.sign(ctx, bytes.TrimSuffix(signed, []byte("\r\n")), packet.SigTypeText)
+	return slices.Concat(message, signatures), err
+}
+
+func (r Ring) sign(ctx context.Context, data []byte, kind packet.SignatureType) ([]byte, error) {
+	var packets bytes.Buffer
+	for _, key := range r {
+		signature, hash := newSignature(key.secret.public, kind, time.Now()), crypto.SHA256.New()
+		hash.Write(data)
+		err := key.secret.use(ctx, func(private *packet.PrivateKey) error { return signature.Sign(hash, private, config()) })
+		if err == nil {
+			err = signature.Serialize(&packets)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return armored(openpgp.SignatureType, packets.Bytes()), nil
+}
+
+// SignRPM returns the bytes that must replace the first bytes of an RPM to sign it, and how many they replace.
+func (k Key) SignRPM(ctx context.Context, rpm io.Reader) (head []byte, replaced int, err error) {
+	err = k.secret.use(ctx, func(private *packet.PrivateKey) error {
+		options := &rpmutils.SignatureOptions{Hash: crypto.SHA256, CreationTime: time.Now()}
+		header, err := rpmutils.SignRpmStream(bufio.NewReaderSize(rpm, 128<<10), private, options)
+		if err != nil {
+			return fmt.Errorf("cannot sign the RPM: %w", err)
+		}
+		replaced = header.OriginalSignatureHeaderSize()
+		head, err = header.DumpSignatureHeader(false)
+		return err
+	})
+	return head, replaced, err
+}

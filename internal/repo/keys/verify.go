@@ -1,0 +1,85 @@
+package keys
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/ProtonMail/go-crypto/openpgp"
+	"github.com/ProtonMail/go-crypto/openpgp/clearsign"
+	"github.com/ProtonMail/go-crypto/openpgp/packet"
+	"github.com/sassoftware/go-rpmutils"
+)
+
+// Signed is data with signatures that are not yet checked.
+type Signed struct {
+	Data            []byte
+	hashed, packets []byte
+}
+
+// Detached pairs data with its armored signatures.
+func Detached(data, signatures []byte) Signed {
+	packets, _ := dearmor(signatures) // what cannot be read is nobody's signature
+	return Signed{data, data, packets}
+}
+
+// ClearSigned unwraps a clear-signed text.
+func ClearSigned(message []byte) (Signed, error) {
+	block, _ := clearsign.Decode(message)
+	if block == nil {
+		return Signed{}, errors.New("not a signed text")
+	}
+	packets, err := io.ReadAll(block.ArmoredSignature.Body)
+	return Signed{append(bytes.TrimSuffix(block.Plaintext, []byte("\n")), '\n'), block.Bytes, packets}, err
+}
+
+// Signers returns the fingerprints of the primary keys and subkeys, among the given, whose signatures are good.
+// It does not ask whether they have expired: extending a key must not need that key to be valid.
+func (s Signed) Signers(among []Public) []string {
+	var signers []string
+	packets := packet.NewReader(bytes.NewReader(s.packets))
+	for {
+		next, err := packets.Next()
+		signature, ok := next.(*packet.Signature)
+		if err != nil || !ok {
+			return signers
+		}
+		for _, public := range among {
+			for _, key := range public.signers() {
+				if s.isBy(key.PublicKey, signature) {
+					signers = append(signers, fingerprint(key.PublicKey))
+				}
+			}
+		}
+	}
+}
+
+func (s Signed) isBy(key *packet.PublicKey, signature *packet.Signature) bool {
+	isOverData := signature.SigType == packet.SigTypeBinary || signature.SigType == packet.SigTypeText
+	hash, err := signature.PrepareVerify()
+	if err != nil || !isOverData || !signature.CheckKeyIdOrFingerprint(key) || checkBinding(signature) != nil {
+		return false
+	}
+	hash.Write(s.hashed)
+	return key.VerifySignature(hash, signature) == nil
+}
+
+// VerifyRPM checks an RPM's digests, and that the key has signed its header.
+func (p Public) VerifyRPM(rpm io.Reader) (err error) {
+	defer func() { // the library trusts the offsets and counts in a header
+		if recover() != nil {
+			err = errors.New("its header is damaged")
+		}
+	}()
+	_, signatures, err := rpmutils.Verify(bufio.NewReaderSize(rpm, 128<<10), openpgp.EntityList{p.entity})
+	if err != nil {
+		return fmt.Errorf("its signature is not good: %w", err)
+	}
+	if !slices.ContainsFunc(signatures, func(s *rpmutils.Signature) bool { return s.HeaderOnly && s.Signer != nil }) {
+		return fmt.Errorf("it is not signed by %s", p.Fingerprint())
+	}
+	return nil
+}

@@ -1,0 +1,78 @@
+package repo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kubeparcel/kubeparcel/internal/plan"
+	"github.com/kubeparcel/kubeparcel/internal/repo/index"
+	"github.com/kubeparcel/kubeparcel/internal/repo/store"
+)
+
+// Source is a repository to copy from.
+type Source struct {
+	store.Reader
+	Selection
+	// Fingerprints are keys of which one must have signed it. With none, the keys of the destination count.
+	Fingerprints []string
+}
+
+// Promote copies the packages that this repository lacks from another, and indexes and signs them as its own.
+// An RPM keeps its bytes if one of this repository's keys has signed it.
+func (r *Repository) Promote(ctx context.Context, from Source) (Result, error) {
+	source, err := index.ReadState(ctx, from)
+	if err != nil {
+		return Result{}, err
+	}
+	trusted := slices.Clone(from.Fingerprints)
+	for _, key := range r.Keys {
+		if len(from.Fingerprints) == 0 {
+			trusted = append(trusted, key.Fingerprint())
+		}
+	}
+	if err := source.TrustedBy(trusted); err != nil {
+		return Result{}, errUntrusted(err)
+	}
+	offers, err := from.offers(ctx, source.Mirror.Narrow(source.Index))
+	if err != nil {
+		return Result{}, err
+	}
+	return r.update(ctx, edit{
+		creates: &Settings{Origin: source.Origin, Label: source.Label}, remedy: "promote what is missing in the same command",
+		change: func(ctx context.Context, c *change) error { return c.addAll(ctx, offers) },
+	})
+}
+
+func errUntrusted(err error) error {
+	return fmt.Errorf("%w; if you know its key to be right, name it with --fingerprint", err)
+}
+
+// offers takes identities and metadata from the source's signed index, and so downloads no package.
+func (s Source) offers(ctx context.Context, x *index.Index) ([]*offer, error) {
+	lines, err := s.linesOf(x)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Reader, err)
+	}
+	var offers []*offer
+	for _, line := range lines {
+		records, err := index.ReadRecords(ctx, s, line)
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range records.Entries(line) {
+			if entry.Name != x.Keyring.Name && s.picks(entry.Package) {
+				offers = append(offers, &offer{entry, []plan.Line{line.Name}, s.fetch})
+			}
+		}
+	}
+	if len(offers) == 0 {
+		return nil, errors.New("there is nothing to promote: the chosen packages were removed from " + s.String())
+	}
+	return offers, nil
+}
+
+func (s Source) fetch(ctx context.Context, file index.File, work string) (store.Blob, error) {
+	return store.Fetch(ctx, s.Reader, file.Path, file.Sum, work)
+}

@@ -1,0 +1,65 @@
+package repo
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/kubeparcel/kubeparcel/internal/plan"
+	"github.com/kubeparcel/kubeparcel/internal/repo/dist"
+	"github.com/kubeparcel/kubeparcel/internal/repo/index"
+	"github.com/kubeparcel/kubeparcel/internal/repo/store"
+)
+
+// Publish adds built packages to the lines that they serve, and starts the repository if there is none.
+func (r *Repository) Publish(ctx context.Context, built []*dist.Package) (Result, error) {
+	const remedy = "build what is missing, and publish it in the same command or first"
+	return r.update(ctx, edit{creates: &Settings{}, remedy: remedy, change: func(ctx context.Context, c *change) error {
+		offers, err := c.offersOf(ctx, built)
+		if err != nil {
+			return err
+		}
+		return c.addAll(ctx, offers)
+	}})
+}
+
+// offersOf reads the packages that are new to a line. The others are known by their manifests' digests.
+func (c *change) offersOf(ctx context.Context, built []*dist.Package) ([]*offer, error) {
+	offers, errs := make([]*offer, len(built)), make([]error, len(built))
+	err := each(ctx, dist.LargestFirst(built), func(_ context.Context, i int) error {
+		p := built[i]
+		o := &offer{Entry: index.Entry{Package: p.Package}, lines: p.Lines, fetch: fetchLocal}
+		if o.Identity = c.knownIdentity(p); o.Identity == "" {
+			o.Entry, errs[i] = p.Read()
+		}
+		offers[i] = o
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return offers, errors.Join(errs...)
+}
+
+// knownIdentity returns the identity of a file that each of its lines has had, byte for byte.
+func (c *change) knownIdentity(p *dist.Package) (identity string) {
+	isNewTo := func(name plan.Line) bool {
+		if line := c.next.Line(name); line != nil {
+			for _, known := range [][]index.Package{line.Packages, line.Removed} {
+				if i := index.Find(known, p.ID); i >= 0 && known[i].BuiltSHA256 == p.SHA256 {
+					identity = known[i].Identity
+					return false
+				}
+			}
+		}
+		return true
+	}
+	if slices.ContainsFunc(p.Lines, isNewTo) {
+		return ""
+	}
+	return identity
+}
+
+func fetchLocal(_ context.Context, file index.File, _ string) (store.Blob, error) {
+	return store.File(file.Path, file.Sum), nil
+}

@@ -1,0 +1,168 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/minio/minio-go/v7"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kubeparcel/kubeparcel/internal/download"
+	"github.com/kubeparcel/kubeparcel/internal/textfile"
+)
+
+// Bucket is a repository in S3 or a compatible store.
+type Bucket struct {
+	// Lease is how long others wait for a sign of life from this publisher, before they take its lock.
+	Lease time.Duration
+
+	client       *minio.Core
+	name, prefix string
+	policy       *download.Client
+	lock         *lease // while the lock is held
+}
+
+func (b *Bucket) String() string { return "s3://" + path.Join(b.name, b.prefix) }
+
+func (b *Bucket) key(name string) string { return path.Join(b.prefix, name) }
+
+// Get implements Reader.
+func (b *Bucket) Get(ctx context.Context, name string, receive func(io.Reader) error) error {
+	_, err := b.get(ctx, name, receive)
+	return err
+}
+
+func (b *Bucket) get(ctx context.Context, name string, receive func(io.Reader) error) (etag string, err error) {
+	err = b.retry(ctx, name, func() error {
+		body, info, _, err := b.client.GetObject(ctx, b.name, b.key(name), minio.GetObjectOptions{})
+		if err != nil {
+			return err
+		}
+		defer body.Close()
+		etag = info.ETag
+		return receive(body)
+	})
+	return etag, err
+}
+
+// current returns a small file and its ETag, or nothing if it is absent.
+func (b *Bucket) current(ctx context.Context, name string) (data []byte, etag string, err error) {
+	etag, err = b.get(ctx, name, func(body io.Reader) error {
+		data, err = textfile.ReadAll(body, maxDocument)
+		return err
+	})
+	if errors.Is(err, ErrNotFound) {
+		return nil, "", nil
+	}
+	return data, etag, err
+}
+
+// List implements Store.
+func (b *Bucket) List(ctx context.Context, dir string) (paths []string, err error) {
+	prefix := b.key(dir) + "/"
+	err = b.retry(ctx, dir, func() error {
+		paths = nil
+		for object := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: prefix, Recursive: true}) {
+			if object.Err != nil {
+				return object.Err
+			}
+			paths = append(paths, dir+"/"+strings.TrimPrefix(object.Key, prefix))
+		}
+		return ctx.Err() // the library ends a cancelled listing as if it were whole
+	})
+	return paths, err
+}
+
+// Modified implements Store.
+func (b *Bucket) Modified(ctx context.Context, name string) (modified time.Time, err error) {
+	err = b.retry(ctx, name, func() error {
+		info, err := b.client.StatObject(ctx, b.name, b.key(name), minio.StatObjectOptions{})
+		modified = info.LastModified
+		return err
+	})
+	return modified, err
+}
+
+// Put implements Store.
+func (b *Bucket) Put(ctx context.Context, name string, blob Blob) error {
+	return b.whileLocked(ctx, func(ctx context.Context) error {
+		_, err := b.put(ctx, name, blob, putOptions(name))
+		return err
+	})
+}
+
+// putOptions turns off chunked signing, so that the server checks the blob's own digest.
+func putOptions(name string) minio.PutObjectOptions {
+	return minio.PutObjectOptions{ContentType: contentType(name), CacheControl: cacheControl(name), DisableContentSha256: true}
+}
+
+func (b *Bucket) put(ctx context.Context, name string, blob Blob, options minio.PutObjectOptions) (etag string, err error) {
+	err = b.retry(ctx, name, func() error {
+		return blob.read(func(body io.Reader) error {
+			info, err := b.client.PutObject(ctx, b.name, b.key(name), body, blob.Size, "", blob.SHA256, options)
+			if minio.ToErrorResponse(err).Code == minio.XAmzContentSHA256Mismatch && blob.file != "" {
+				return blob.ErrChanged()
+			}
+			etag = info.ETag
+			return err
+		})
+	})
+	return etag, err
+}
+
+// putIf writes a file only if it has the ETag, or, with none, is absent.
+func (b *Bucket) putIf(ctx context.Context, document Document, etag string) (string, error) {
+	options := putOptions(document.Path)
+	if etag == "" {
+		options.SetMatchETagExcept("*")
+	} else {
+		options.SetMatchETag(etag)
+	}
+	etag, err := b.put(ctx, document.Path, Bytes(document.Data), options)
+	if !errors.Is(err, errChanged) && !errors.Is(err, ErrNotFound) {
+		return etag, err
+	}
+	// If an attempt's answer was lost, the retry has met our own write.
+	data, etag, err := b.current(ctx, document.Path)
+	if err == nil && !unchanged(data, document.Data) {
+		err = fmt.Errorf("%s/%s: %w", b, document.Path, errChanged)
+	}
+	return etag, err
+}
+
+// Replace implements Store.
+func (b *Bucket) Replace(ctx context.Context, document Document, previous []byte) error {
+	return b.whileLocked(ctx, func(ctx context.Context) error {
+		data, etag, err := b.current(ctx, document.Path)
+		if err != nil {
+			return err
+		} else if !unchanged(data, previous) {
+			return fmt.Errorf("%s/%s: %w", b, document.Path, errChanged)
+		}
+		_, err = b.putIf(ctx, document, etag)
+		return err
+	})
+}
+
+// PutTogether implements Store. S3 has no transactions, so the requests are sent side by side.
+func (b *Bucket) PutTogether(ctx context.Context, documents ...Document) error {
+	var group errgroup.Group
+	for _, document := range documents {
+		group.Go(func() error { return b.Put(ctx, document.Path, Bytes(document.Data)) })
+	}
+	return group.Wait()
+}
+
+// Delete implements Store.
+func (b *Bucket) Delete(ctx context.Context, name string) error {
+	return b.whileLocked(ctx, func(ctx context.Context) error {
+		return b.retry(ctx, name, func() error {
+			return b.client.RemoveObject(ctx, b.name, b.key(name), minio.RemoveObjectOptions{})
+		})
+	})
+}

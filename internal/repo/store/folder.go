@@ -1,0 +1,117 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/kubeparcel/kubeparcel/internal/scratch"
+)
+
+// Folder is a repository on a file system.
+type Folder struct {
+	root  string
+	stage *scratch.Dir // while the lock is held
+}
+
+func (f *Folder) String() string { return f.root }
+
+func (f *Folder) path(name string) string { return filepath.Join(f.root, name) }
+
+// Get implements Reader.
+func (f *Folder) Get(ctx context.Context, path string, receive func(io.Reader) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	file, err := os.Open(f.path(path))
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s: %w", f.path(path), ErrNotFound)
+	} else if err != nil {
+		return err
+	}
+	defer file.Close()
+	return receive(file)
+}
+
+// List implements Store.
+func (f *Folder) List(_ context.Context, dir string) ([]string, error) {
+	var paths []string
+	err := fs.WalkDir(os.DirFS(f.root), dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			paths = append(paths, path)
+		}
+		return err
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return paths, err
+}
+
+// Modified implements Store.
+func (f *Folder) Modified(_ context.Context, path string) (time.Time, error) {
+	info, err := os.Stat(f.path(path))
+	if errors.Is(err, fs.ErrNotExist) {
+		return time.Time{}, fmt.Errorf("%s: %w", f.path(path), ErrNotFound)
+	} else if err != nil {
+		return time.Time{}, err
+	}
+	return info.ModTime(), nil
+}
+
+// Lock implements Store. The kernel frees the lock of a process that dies.
+func (f *Folder) Lock(ctx context.Context, waiting func(string)) (func(), error) {
+	if err := makeDir(f.root); err != nil {
+		return nil, err
+	}
+	// NFS locks only a file that is open for writing.
+	lock := flock.New(f.path(LockName), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
+	held, err := lock.TryLock()
+	if err == nil && !held {
+		waiting("another process")
+		_, err = lock.TryLockContext(ctx, 50*time.Millisecond)
+	}
+	if err == nil {
+		f.stage, err = scratch.New(f.root)
+	}
+	if err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
+	return func() {
+		f.stage.Remove()
+		_ = lock.Close()
+	}, nil
+}
+
+// Delete implements Store.
+func (f *Folder) Delete(_ context.Context, path string) error {
+	if err := os.Remove(f.path(path)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// makeDir makes folders that a web server can read, whatever the umask.
+func makeDir(dir string) error {
+	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := makeDir(filepath.Dir(dir)); err != nil {
+		return err
+	}
+	if err := os.Mkdir(dir, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	info, err := os.Stat(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(os.Chmod(dir, info.Mode()|0o755), syncDir(filepath.Dir(dir)))
+}

@@ -1,0 +1,118 @@
+// Package store keeps a repository's files: in a folder, in an S3 bucket, or, for
+// reading only, on a web server.
+package store
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/kubeparcel/kubeparcel/internal/download"
+	"github.com/kubeparcel/kubeparcel/internal/textfile"
+	"github.com/kubeparcel/kubeparcel/internal/userpath"
+)
+
+// ErrNotFound means that the store does not have the file.
+var ErrNotFound = download.ErrNotFound
+
+var errChanged = errors.New("another publisher changed it meanwhile; run the command again")
+
+// LockName is the file through which publishers take turns.
+const LockName = ".kubeparcel.lock"
+
+// Reader reads files. Paths are relative and use slashes.
+type Reader interface {
+	// String returns the location, without any secret.
+	String() string
+	// Get hands a file to receive, again from the start if the transfer breaks off.
+	Get(ctx context.Context, path string, receive func(io.Reader) error) error
+}
+
+// Store also writes, but only while its lock is held. No reader ever sees part of a file.
+type Store interface {
+	Reader
+	// List returns the paths of all files below a folder.
+	List(ctx context.Context, dir string) ([]string, error)
+	// Modified returns the time of a file's last write.
+	Modified(ctx context.Context, path string) (time.Time, error)
+	// Lock waits for its turn until ctx ends, and calls waiting if it has to wait.
+	Lock(ctx context.Context, waiting func(holder string)) (unlock func(), err error)
+	Put(ctx context.Context, path string, blob Blob) error
+	// PutTogether writes files of one folder as nearly at once as the store can.
+	PutTogether(ctx context.Context, documents ...Document) error
+	// Replace writes a file only if it still holds previous, or, with nil, is still absent.
+	Replace(ctx context.Context, document Document, previous []byte) error
+	// Delete removes a file, if it is there.
+	Delete(ctx context.Context, path string) error
+}
+
+// Document is a small file in memory.
+type Document struct {
+	Path string
+	Data []byte
+}
+
+// OpenReader opens a folder, s3://BUCKET/PREFIX, or an http or https address.
+// The client gives the time-outs and retries.
+func OpenReader(location string, client *download.Client) (Reader, error) {
+	location = strings.TrimSpace(location)
+	scheme, rest, isURL := strings.Cut(location, "://")
+	switch scheme = strings.ToLower(scheme); {
+	case location == "":
+		return nil, errors.New("the repository's location is empty")
+	case !isURL:
+		return &Folder{root: userpath.Expand(location)}, nil
+	case scheme == "s3":
+		return openBucket(rest, client)
+	}
+	address, err := url.Parse(location)
+	switch {
+	case err == nil && scheme == "file" && address.Host == "" && address.Path != "":
+		return &Folder{root: userpath.Expand(address.Path)}, nil
+	case err == nil && (scheme == "http" || scheme == "https") && address.Host != "":
+		return web{address, client}, nil
+	}
+	return nil, fmt.Errorf("cannot use this %s:// address; give a folder, s3://BUCKET/PREFIX, or for reading https://HOST/PATH", scheme)
+}
+
+// Open opens a folder or a bucket.
+func Open(location string, client *download.Client) (Store, error) {
+	reader, err := OpenReader(location, client)
+	if err != nil {
+		return nil, err
+	}
+	if s, ok := reader.(Store); ok {
+		return s, nil
+	}
+	return nil, fmt.Errorf("%s can only be read; write to the folder or s3://BUCKET/PREFIX that it serves", reader)
+}
+
+// maxDocument is some hundred times the size of a large repository's index.
+const maxDocument = 128 << 20
+
+// Read returns a small file.
+func Read(ctx context.Context, from Reader, path string) (data []byte, err error) {
+	err = from.Get(ctx, path, func(body io.Reader) error {
+		data, err = textfile.ReadAll(body, maxDocument)
+		return err
+	})
+	return data, err
+}
+
+// ReadIfThere is Read that gives nil for an absent file.
+func ReadIfThere(ctx context.Context, from Reader, path string) ([]byte, error) {
+	data, err := Read(ctx, from, path)
+	if errors.Is(err, ErrNotFound) {
+		return nil, nil
+	}
+	return data, err
+}
+
+func unchanged(current, previous []byte) bool {
+	return (current == nil) == (previous == nil) && bytes.Equal(current, previous)
+}

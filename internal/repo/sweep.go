@@ -1,0 +1,86 @@
+package repo
+
+import (
+	"context"
+	"path"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/kubeparcel/kubeparcel/internal/plan"
+	"github.com/kubeparcel/kubeparcel/internal/repo/index"
+	"github.com/kubeparcel/kubeparcel/internal/repo/store"
+)
+
+// Superseded files go only when they are both this old and this many changes behind.
+const (
+	keptFor         = 7 * 24 * time.Hour
+	keptGenerations = 3
+)
+
+// generation returns the files of a line that a later change replaces: hashed ones, and keyring packages.
+func generation(x *index.Index, line index.Line, records *index.Records) []string {
+	paths := []string{line.Records.Path}
+	for _, file := range records.Indexes {
+		if store.IsHashed(file.Path) {
+			paths = append(paths, file.Path)
+		}
+	}
+	for _, p := range line.Packages {
+		if p.Name == x.Keyring.Name {
+			paths = append(paths, p.Path)
+		}
+	}
+	return paths
+}
+
+// superseded returns the generations to keep, now that the one in before is replaced.
+func superseded(before *index.Index, name plan.Line, old *index.Records, now time.Time) []index.Generation {
+	line := before.Line(name)
+	if line == nil {
+		return nil
+	}
+	kept := []index.Generation{{Until: now, Paths: generation(before, *line, old)}}
+	for _, earlier := range old.Superseded {
+		if len(kept) < keptGenerations || now.Sub(earlier.Until) < keptFor {
+			kept = append(kept, earlier)
+		}
+	}
+	return kept
+}
+
+// sweep deletes what a line no longer needs. It leaves alone any file that is not plainly ours.
+type sweep struct {
+	line          plan.Line
+	keyring       *regexp.Regexp
+	kept, removed map[string]bool
+}
+
+func newSweep(x *index.Index, line index.Line, records *index.Records) sweep {
+	s := sweep{line: line.Name, kept: map[string]bool{}, removed: map[string]bool{}}
+	s.keyring = regexp.MustCompile(`^` + regexp.QuoteMeta(x.Keyring.Name) + `[-_][0-9.]+-1(_all\.deb|\.noarch\.rpm)$`)
+	for _, g := range append([]index.Generation{{Paths: generation(x, line, records)}}, records.Superseded...) {
+		for _, name := range g.Paths {
+			s.kept[name] = true
+		}
+	}
+	for _, p := range line.Removed {
+		for _, file := range p.Files() {
+			s.removed[file.Path] = true
+		}
+	}
+	return s
+}
+
+func (s sweep) run(ctx context.Context, from store.Store) error {
+	stored, err := from.List(ctx, s.line.String())
+	if err != nil {
+		return err
+	}
+	return each(ctx, slices.DeleteFunc(stored, s.spares), from.Delete)
+}
+
+func (s sweep) spares(name string) bool {
+	isReplaceable := store.IsHashed(name) || s.keyring.MatchString(path.Base(name))
+	return !s.removed[name] && (!isReplaceable || s.kept[name])
+}

@@ -1,0 +1,118 @@
+package repo
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/kubeparcel/kubeparcel/internal/digest"
+	"github.com/kubeparcel/kubeparcel/internal/plan"
+	"github.com/kubeparcel/kubeparcel/internal/platform"
+	"github.com/kubeparcel/kubeparcel/internal/repo/dist"
+	"github.com/kubeparcel/kubeparcel/internal/repo/index"
+	"github.com/kubeparcel/kubeparcel/internal/repo/keyring"
+	"github.com/kubeparcel/kubeparcel/internal/repo/store"
+)
+
+// upload is a package file or an attachment on its way into a line.
+type upload struct {
+	*offer
+	line plan.Line
+	from index.File
+	to   string
+	sign bool
+}
+
+// uploadAll stores the new packages, and lists each RPM with the bytes that signing gave it.
+func (c *change) uploadAll(ctx context.Context, work string) error {
+	return each(ctx, c.uploads, func(ctx context.Context, u upload) error {
+		err := c.transfer(ctx, u.to, work, func(dir string) (store.Blob, error) {
+			blob, err := u.fetch(ctx, u.from, dir)
+			if err != nil || !u.sign {
+				return blob, err
+			}
+			return c.signRPM(ctx, u, blob)
+		})
+		if err != nil {
+			return fmt.Errorf("%s: %w", u.ID, err)
+		}
+		return nil
+	})
+}
+
+// transfer stores one file. What fetch downloads is deleted at once, so a large promotion needs little room.
+func (r *Repository) transfer(ctx context.Context, to, work string, fetch func(dir string) (store.Blob, error)) error {
+	defer r.Progress.Start(to, 0).Done()
+	dir, err := os.MkdirTemp(work, "")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	blob, err := fetch(dir)
+	if err != nil {
+		return err
+	}
+	return r.Store.Put(ctx, to, blob)
+}
+
+// signRPM signs only bytes that have the digest which was checked, whatever happens to the file meanwhile.
+func (c *change) signRPM(ctx context.Context, u upload, unsigned store.Blob) (store.Blob, error) {
+	file, err := os.Open(unsigned.Path())
+	if err != nil {
+		return unsigned, err
+	}
+	defer file.Close()
+	seen := digest.NewWriter()
+	head, replaced, err := c.ring[0].SignRPM(ctx, io.TeeReader(file, seen))
+	if err != nil {
+		return unsigned, err
+	} else if seen.Sum() != unsigned.Sum {
+		return unsigned, unsigned.ErrChanged()
+	}
+	signed, err := unsigned.WithHead(int64(replaced), head)
+	header := *u.RPM
+	header.Start, header.End = len(head), header.End-header.Start+len(head)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	packages := c.next.Line(u.line).Packages
+	packages[index.Find(packages, u.ID)].Sum = signed.Sum
+	c.records[u.line].Metadata[u.String()] = index.Metadata{Fields: u.Fields, RPM: &header, Contents: u.Contents}
+	return signed, err
+}
+
+// addKeyrings gives each changing line the current keyring package, in place of any earlier one.
+func (c *change) addKeyrings(work string) error {
+	built := map[platform.Format]*offer{}
+	for _, name := range c.changedLines() {
+		line := c.next.Line(name)
+		for _, format := range line.Formats() {
+			if index.Find(line.Packages, keyring.ID(c.next.Keyring, format)) >= 0 {
+				continue
+			}
+			if built[format] == nil {
+				var err error
+				if built[format], err = c.buildKeyring(format, work); err != nil {
+					return fmt.Errorf("cannot build %s: %w", c.next.Keyring.Name, err)
+				}
+			}
+			line.Packages = slices.DeleteFunc(line.Packages, func(p index.Package) bool { return p.Name == c.next.Keyring.Name && p.Format == format })
+			c.insert(built[format], line)
+		}
+	}
+	return nil
+}
+
+func (c *change) buildKeyring(format platform.Format, work string) (*offer, error) {
+	path, err := keyring.Build(c.next, format, work)
+	if err != nil {
+		return nil, err
+	}
+	built, err := dist.FromFile(path, keyring.ID(c.next.Keyring, format))
+	if err != nil {
+		return nil, err
+	}
+	entry, err := built.Read()
+	return &offer{Entry: entry, fetch: fetchLocal}, err
+}
