@@ -64,10 +64,11 @@ func TestShellsCompleteKubectlAndKubeadm(t *testing.T) {
 	n.Run("dpkg --install /mnt/dist/kubectl*.deb /mnt/dist/kubeadm*.deb")
 	for _, name := range []string{"kubectl", "kubeadm"} {
 		testenv.Contains(t, n.Run("set +e; . /usr/share/bash-completion/bash_completion; _comp_load "+name+"; complete -p "+name), "__start_"+name)
-		// Outside a line editor, _describe has to be replaced to see what is offered.
-		const offer = "autoload -U compinit; compinit -u; _describe() { print -l $completions }; CURRENT=2; "
-		testenv.Contains(t, n.Try("zsh -c '"+offer+"words=("+name+" vers); _"+name+"'").Stdout, "version:")
 	}
+	// Outside a line editor, the functions that take the offers have to be replaced.
+	const zsh = "autoload -U compinit bashcompinit; compinit -u; bashcompinit; _describe() { print -l $completions }; CURRENT=2; "
+	testenv.Contains(t, n.Try("zsh -c '"+zsh+"words=(kubectl vers); _kubectl'").Stdout, "version:")
+	testenv.Contains(t, n.Try("zsh -c '"+zsh+"(_kubeadm; print $_comps[kubeadm])'").Stdout, "__start_kubeadm")
 }
 
 func TestEveryArchitectureFromOneHost(t *testing.T) {

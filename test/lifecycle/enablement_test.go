@@ -27,7 +27,19 @@ func TestN1InstallingStartsAndEnablesNothing(t *testing.T) {
 	})
 }
 
-// One cluster for each manager: N2 on the control plane, N3 on both nodes, N4 on the worker.
+func TestN2AKubeletEnabledEarlyRestsAndStaysTheAdministrators(t *testing.T) {
+	node.ForEach(t, aptAndDNF, func(_ *testing.T, m node.Machine) {
+		m.Install(m.Core(current)...)
+		m.Run("systemctl enable --now kubelet")
+		expectResting(m, "enabled")
+		m.Join()
+		m.Run("kubeadm reset --force")
+		m.Reboot()
+		expectResting(m, "enabled")
+	})
+}
+
+// One cluster for each manager. The control plane's kubelet rests first, and is disabled again before init.
 func TestN2N3N4InitJoinResetAndReboot(t *testing.T) {
 	node.ForEach(t, aptAndDNF, func(t *testing.T, first node.Machine) {
 		second := node.BootWith(t, first.Manager, node.Options{Number: 1})
@@ -38,11 +50,11 @@ func TestN2N3N4InitJoinResetAndReboot(t *testing.T) {
 		}
 		first.Run("systemctl enable --now kubelet")
 		expectResting(first, "enabled")
-		first.Run("init_cluster")
+		first.Run("systemctl disable kubelet; init_cluster")
 
 		join := first.Run("kubeadm token create --print-join-command")
 		for round := range 2 {
-			second.Run("sysctl -qw net.ipv4.ip_forward=1; " + join)
+			second.Run(join)
 			second.Reboot()
 			second.AwaitKubelet()
 			second.ExpectKubelet("enabled active")
@@ -54,11 +66,6 @@ func TestN2N3N4InitJoinResetAndReboot(t *testing.T) {
 			}
 		}
 
-		// The administrator made this link, so a reset leaves it. The next init has no manual enable.
-		first.Run("kubeadm reset --force")
-		first.Reboot()
-		expectResting(first, "enabled")
-		first.Run("systemctl disable kubelet; sysctl -qw net.ipv4.ip_forward=1; kubeadm init --config /root/kubeadm.yaml")
 		first.Reboot()
 		first.ExpectKubelet("enabled active")
 		first.Await("/mnt/work/kubernetes/" + current + "/kubectl get --raw /readyz")

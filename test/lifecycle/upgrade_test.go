@@ -44,7 +44,8 @@ func TestTheOfficialUpgradeKeepsAPodRunning(t *testing.T) {
 			t.Fatal("the kubelet was upgraded before the control plane")
 		}
 		m.Install(m.Package("kubeadm", current))
-		m.Run("kubeadm upgrade apply --yes --config /root/upgrade.yaml --ignore-preflight-errors=CreateJob")
+		// This cluster has no pod network and no CoreDNS.
+		m.Run("kubeadm upgrade apply --yes --config /root/upgrade.yaml --ignore-preflight-errors=CreateJob,CoreDNSUnsupportedPlugins,CoreDNSMigration")
 		m.Run("kubectl drain " + m.Node.Name + " --ignore-daemonsets")
 		testenv.Contains(t, m.Install(m.Package("kubelet", current), m.Package("kubectl", current)), restartDue)
 		m.RestartKubelet()

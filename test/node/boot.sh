@@ -78,6 +78,7 @@ stop() {
 trap stop EXIT
 make_disk
 ip link set lo up
+echo 1 >/proc/sys/net/ipv4/ip_forward # of this network namespace only; kubeadm checks it
 ip address add "$address/32" dev lo
 
 while true; do

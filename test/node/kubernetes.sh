@@ -17,7 +17,7 @@ import_image() {
 	done
 	tar -C "$dir/root" -cf "$dir/layer.tar" .
 	printf '{"architecture":"amd64","os":"linux","config":{"Env":["PATH=/bin"],"Cmd":["busybox","sleep","inf"]},"rootfs":{"type":"layers","diff_ids":["sha256:%s"]}}' \
-		"$(openssl dgst -sha256 -r "$dir/layer.tar" | cut -c1-64)" >"$dir/config.json"
+		"$(sha256sum <"$dir/layer.tar" | cut -c1-64)" >"$dir/config.json"
 	printf '[{"Config":"config.json","RepoTags":["%s"],"Layers":["layer.tar"]}]' "${tags// /\",\"}" >"$dir/manifest.json"
 	tar -C "$dir" -c manifest.json config.json layer.tar | ctr -n k8s.io images import - >/dev/null
 	rm -r "$dir"
@@ -35,9 +35,8 @@ set_up_runtime() {
 		options = {SystemdCgroup = true}
 	EOF
 	mkdir -p /etc/cni/net.d
-	echo '{"cniVersion":"1.0.0","name":"pods","plugins":[{"type":"ptp","ipam":{"type":"host-local","subnet":"10.88.0.0/24"}}]}' \
-		>/etc/cni/net.d/10-pods.conflist
-	sysctl -qw net.ipv4.ip_forward=1 # of the node's own network namespace
+	# Enough to make the node Ready. The tests' pods use the node's network.
+	echo '{"cniVersion":"1.0.0","name":"pods","plugins":[{"type":"loopback"}]}' >/etc/cni/net.d/10-pods.conflist
 	systemctl restart containerd
 	import_image "$pod_image" /bin/busybox
 }
@@ -52,9 +51,9 @@ import_control_plane() {
 # Writes /root/kubeadm.yaml for the installed kubeadm. An explicit version keeps kubeadm off the network.
 # The etcd tag keeps it from passing flags that the root's etcd lacks.
 write_kubeadm_config() {
-	local version api=v1beta4
+	local version api=v1beta4 quick='encryptionAlgorithm: ECDSA-P256'
 	version=$(kubeadm version -o short)
-	[[ $version > v1.31 ]] || api=v1beta3
+	[[ $version > v1.31 ]] || api=v1beta3 quick=
 	cat >/root/kubeadm.yaml <<-EOF
 		apiVersion: kubeadm.k8s.io/$api
 		kind: InitConfiguration
@@ -67,6 +66,7 @@ write_kubeadm_config() {
 		kubernetesVersion: $version
 		imageRepository: $registry
 		etcd: {local: {imageTag: 3.5.0-0}}
+		$quick
 		---
 		apiVersion: kubelet.config.k8s.io/v1beta1
 		kind: KubeletConfiguration

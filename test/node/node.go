@@ -78,7 +78,7 @@ func (n *Node) start(keeper *exec.Cmd) {
 	n.keeper = keeper.Process.Pid
 	n.t.Cleanup(func() {
 		if n.t.Failed() && n.init != 0 {
-			n.t.Logf("the end of %s's journal:\n%s", n.Name, n.Try("journalctl -b -n 25 --no-pager -o cat | cut -c1-260").Output())
+			n.t.Logf("the end of the kubelet's journal on %s:\n%s", n.Name, n.Try("journalctl -b -u kubelet -n 12 --no-pager -o cat | cut -c1-300").Output())
 		}
 		_ = lifeline.Close()
 		_ = keeper.Wait()

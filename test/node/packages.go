@@ -80,13 +80,9 @@ func (m Machine) source(name, kubernetes string) string {
 	if name != "kubernetes-cni" {
 		return flat
 	}
-	// The plugins that the nodes' pod network calls. All eighteen would double the time of an install.
+	// The one plugin that the nodes call. All eighteen would double the time of an install.
 	few := testenv.SharedDir(m.t, "few-plugins")
-	testenv.Once(m.t, few, func() {
-		for _, plugin := range []string{"loopback", "ptp", "host-local"} {
-			testenv.CopyFile(m.t, filepath.Join(flat, "cni", plugin), filepath.Join(few, plugin))
-		}
-	})
+	testenv.Once(m.t, few, func() { testenv.CopyFile(m.t, filepath.Join(flat, "cni/loopback"), filepath.Join(few, "loopback")) })
 	return few
 }
 
