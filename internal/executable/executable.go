@@ -29,6 +29,7 @@ type Info struct {
 	// Versions are those that the program states. There is rarely more than one.
 	Versions  []version.Version `json:"versions,omitempty"`
 	GoVersion string            `json:"goVersion,omitempty"`
+	Main      Module            `json:"main,omitzero"`
 	Modules   []Module          `json:"modules,omitempty"`
 }
 
@@ -52,7 +53,7 @@ func Inspect(file io.ReaderAt, size int64) (Info, error) {
 	if err != nil { // not Go, or changed by a tool after linking
 		build = &buildinfo.BuildInfo{}
 	}
-	info.GoVersion, info.Modules = build.GoVersion, modulesOf(build)
+	info.GoVersion, info.Main, info.Modules = build.GoVersion, Module{build.Main.Path, build.Main.Version}, modulesOf(build)
 	info.Versions, err = statedVersions(program, build)
 	return info, err
 }
