@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubeparcel/kubeparcel/internal/attest"
 	"github.com/kubeparcel/kubeparcel/internal/cache"
 	"github.com/kubeparcel/kubeparcel/internal/catalog"
 	"github.com/kubeparcel/kubeparcel/internal/download"
@@ -22,6 +23,7 @@ type buildCommand struct {
 	sources                    []string
 	jobs                       int
 	offline                    bool
+	lock                       lockFlag
 	json                       *bool
 }
 
@@ -39,10 +41,13 @@ func newBuild() *cobra.Command {
 
 A location is a URL or folder in the official sites' layout, a Kubernetes source build, a release
 tarball, a flat folder (kubelet, kubeadm, kubectl, crictl, and the CNI plugins in cni/), or the word
-"official". Several locations are tried in order. With none, the official sites are used.`,
+"official". Several locations are tried in order. With none, the official sites are used.
+
+Beside each package file go its manifest, its CycloneDX SBOM and its SLSA provenance.`,
 		Example: `  kubeparcel build 1.34
   kubeparcel build 1.33.4 1.34.3 --arch amd64,arm64 --source https://mirror.example.org/kubernetes
-  kubeparcel build 1.34.3+acme.1 --package kubelet --source ~/src/kubernetes`,
+  kubeparcel build 1.34.3+acme.1 --package kubelet --source ~/src/kubernetes
+  kubeparcel build 1.34.3 --lock 1.34.3.lock.json --offline`,
 		Args: arguments(1, -1),
 		RunE: work(b.run),
 	}
@@ -50,6 +55,7 @@ tarball, a flat folder (kubelet, kubeadm, kubectl, crictl, and the CNI plugins i
 	flags := command.Flags()
 	pathFlag(command, &b.out, "out", "dist", "write the packages to `DIR`")
 	pathFlag(command, &b.cacheDir, "cache-dir", "", "keep downloads and finished packages in `DIR` (default: the user's cache folder)")
+	pathFlag(command, &b.lock.path, "lock", "", "record the inputs' and the catalog's digests in `FILE` if it is new, and enforce them if it exists")
 	flags.StringArrayVar(&b.sources, "source", nil, "where the binaries of one package or of all are, as `[PACKAGE=]LOCATION`; may repeat")
 	flags.IntVar(&b.jobs, "jobs", 0, "build `N` packages at a time (default: one for each core)")
 	flags.BoolVar(&b.offline, "offline", false, "use no network: take downloads from the cache")
@@ -72,6 +78,9 @@ func (b *buildCommand) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if err := b.lock.enforce(command, builder); err != nil {
+		return err
+	}
 	packages, planned, err := b.render(command, c, args)
 	if err != nil || len(packages) == 0 {
 		return errors.Join(append(planned.Unpinned, err)...)
@@ -79,6 +88,10 @@ func (b *buildCommand) run(command *cobra.Command, args []string) error {
 	builder.Progress = progress.New(command.ErrOrStderr())
 	results, err := b.build(command.Context(), builder, packages)
 	builder.Progress.Close()
+	// The lock of an incomplete build would refuse the corrected one.
+	if err == nil && len(planned.Unpinned) == 0 {
+		err = b.lock.record(command, results)
+	}
 	if err == nil {
 		err = b.print(command, results)
 	}
@@ -102,7 +115,7 @@ func (b *buildCommand) builder(c *catalog.Catalog) (*pack.Builder, error) {
 	}
 	client, err := download.NewClient()
 	finder := &source.Finder{Locations: locations, Client: client, Offline: b.offline}
-	return &pack.Builder{Out: b.out, Compression: compression, Jobs: b.jobs, Finder: finder}, err
+	return &pack.Builder{Out: b.out, Compression: compression, Jobs: b.jobs, Attest: attest.NewBuild(c, toolVersion()), Finder: finder}, err
 }
 
 // parseLocations returns the command line's locations, and then the catalog's.

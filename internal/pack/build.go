@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/kubeparcel/kubeparcel/internal/attest"
 	"github.com/kubeparcel/kubeparcel/internal/cache"
 	"github.com/kubeparcel/kubeparcel/internal/digest"
 	"github.com/kubeparcel/kubeparcel/internal/manifest"
@@ -26,6 +27,7 @@ type Builder struct {
 	Out         string
 	Compression render.Compression
 	Jobs        int
+	Attest      attest.Build
 	Finder      *source.Finder
 	Cache       *cache.Cache
 	Progress    *progress.Reporter
@@ -133,7 +135,20 @@ func (b *Builder) stage(ctx context.Context, j job, out *output) (Result, error)
 	}
 	result.Status, result.Manifest = status, manifest.New(j.Target, sum, j.Needs, j.binaries)
 	b.Progress.Line("%-9s %s", status, j.Target)
+	if err := b.addAttestations(attest.Subject{Package: j.Package, Compression: j.compression, Binaries: j.binaries, Sum: sum}, out); err != nil {
+		return result, err
+	}
 	return result, out.addManifest(&result.Manifest)
+}
+
+func (b *Builder) addAttestations(subject attest.Subject, out *output) error {
+	sbom, sbomErr := b.Attest.SBOM(subject)
+	provenance, provenanceErr := b.Attest.Provenance(subject)
+	if err := cmp.Or(sbomErr, provenanceErr); err != nil {
+		return err
+	}
+	name := subject.Target.FileName()
+	return cmp.Or(out.addBytes(name+attest.SBOMSuffix, sbom), out.addBytes(name+attest.ProvenanceSuffix, provenance))
 }
 
 // obtain takes the package from the output folder, the cache or nfpm, whichever first has it undamaged.

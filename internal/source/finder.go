@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubeparcel/kubeparcel/internal/cache"
 	"github.com/kubeparcel/kubeparcel/internal/download"
+	"github.com/kubeparcel/kubeparcel/internal/plan"
 	"github.com/kubeparcel/kubeparcel/internal/platform"
 	"github.com/kubeparcel/kubeparcel/internal/progress"
 	"github.com/kubeparcel/kubeparcel/internal/render"
@@ -32,6 +33,10 @@ type Finder struct {
 	Client    *download.Client
 	Progress  *progress.Reporter
 	Offline   bool
+	// Locked, if set, names the binaries that a target must have.
+	Locked func(plan.Target) ([]Input, error)
+	// KeepInputs puts local binaries into the cache too, so that a lock and the cache are all that a rebuild needs.
+	KeepInputs bool
 
 	needs     memo[[]Binary]
 	downloads memo[file]
@@ -54,12 +59,27 @@ func (f *Finder) Binaries(ctx context.Context, p *render.Package) ([]Binary, err
 		return nil, nil
 	}
 	return f.needs.do(fmt.Sprint(n), func() ([]Binary, error) {
-		found, err := f.search(ctx, n)
+		binaries, err := f.find(ctx, n, p.Target)
+		if f.KeepInputs {
+			f.keep(binaries)
+		}
+		return binaries, err
+	})
+}
+
+func (f *Finder) find(ctx context.Context, n need, target plan.Target) ([]Binary, error) {
+	if f.Locked != nil {
+		locked, err := f.Locked(target)
 		if err != nil {
 			return nil, err
 		}
-		return f.verify(n, found)
-	})
+		return f.findLocked(ctx, n, locked)
+	}
+	found, err := f.search(ctx, n)
+	if err != nil {
+		return nil, err
+	}
+	return f.verify(n, found)
 }
 
 // search tries the package's locations in order. Only "not there" moves on to the next.
@@ -72,7 +92,7 @@ func (f *Finder) search(ctx context.Context, n need) ([]file, error) {
 		}
 		reasons = append(reasons, err.Error())
 	}
-	return nil, fmt.Errorf("%s; say where %s is with --source %s=LOCATION, or leave it out with --package",
+	return nil, missing("%s; say where %s is with --source %s=LOCATION, or leave it out with --package",
 		strings.Join(reasons, "; "), n.name, n.name)
 }
 

@@ -37,14 +37,7 @@ func (f *Finder) lookOnOfficialSite(ctx context.Context, n need) ([]file, error)
 
 func (f *Finder) lookOnMirror(ctx context.Context, location Location, n need) ([]file, error) {
 	if name := path.Base(location.url.Path); isArchive(name) || slices.Contains(n.binaries, name) && location.Package != "" {
-		if name != path.Base(n.URL) { // the spec's checksum is of another file
-			n.SHA256, n.ChecksumURL = "", ""
-		}
-		fetched, err := f.fetch(ctx, location.url, n)
-		if err != nil {
-			return nil, err
-		}
-		return f.open(ctx, fetched, n, location.Package != "")
+		return f.lookAtURL(ctx, location.url, n, location.Package != "")
 	}
 	first := missing("%v, so there is no path to look for on %s", errNoSource, location)
 	for i, relative := range mirrorPaths(n.URL) {
@@ -60,6 +53,18 @@ func (f *Finder) lookOnMirror(ctx context.Context, location Location, n need) ([
 		}
 	}
 	return nil, first
+}
+
+// lookAtURL takes the binaries from the one file that an address names.
+func (f *Finder) lookAtURL(ctx context.Context, address *url.URL, n need, dedicated bool) ([]file, error) {
+	if path.Base(address.Path) != path.Base(n.URL) { // the spec's checksum is of another file
+		n.SHA256, n.ChecksumURL = "", ""
+	}
+	fetched, err := f.fetch(ctx, address, n)
+	if err != nil {
+		return nil, err
+	}
+	return f.open(ctx, fetched, n, dedicated)
 }
 
 var fromVersion = regexp.MustCompile(`/v?[0-9]+\.[0-9]+\.[0-9]+[^/]*/.+$`)
