@@ -31,6 +31,7 @@ require (
 	golang.org/x/term v0.48.0
 	golang.org/x/text v0.44.0
 	pault.ag/go/debian v0.21.4
+	pgregory.net/rapid v1.3.0
 )
 
 require (

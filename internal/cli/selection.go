@@ -59,6 +59,14 @@ func (s *selection) render(command *cobra.Command, c *catalog.Catalog, versions 
 }
 
 func (s *selection) plan(c *catalog.Catalog, versions []string) (plan.Plan, error) {
+	request, err := s.request(c, versions)
+	if err != nil {
+		return plan.Plan{}, err
+	}
+	return plan.Make(c, request)
+}
+
+func (s *selection) request(c *catalog.Catalog, versions []string) (plan.Request, error) {
 	request := plan.Request{Today: time.Now()}
 	var errs [6]error
 	request.Versions, errs[0] = resolveVersions(c, versions)
@@ -71,12 +79,12 @@ func (s *selection) plan(c *catalog.Catalog, versions []string) (plan.Plan, erro
 	request.Revisions, errs[4] = parseRevisions(s.revisions)
 	request.Pins, errs[5] = parsePins(s.pins)
 	if err := errors.Join(errs[:]...); err != nil {
-		return plan.Plan{}, err
+		return request, err
 	}
 	if err := plan.CheckNames(c, request); err != nil {
-		return plan.Plan{}, usageError{err}
+		return request, usageError{err}
 	}
-	return plan.Make(c, request)
+	return request, nil
 }
 
 func resolveVersions(c *catalog.Catalog, args []string) ([]version.Version, error) {

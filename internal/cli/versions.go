@@ -41,7 +41,10 @@ func newVersions() *cobra.Command {
 		Example: "  kubeparcel versions",
 		Args:    onlySubcommands,
 		RunE:    work(v.run),
+
+		SuggestionsMinimumDistance: 2,
 	}
+	command.AddCommand(newVersionsUpdate())
 	v.addDir(command)
 	v.json = jsonFlag(command)
 	return command

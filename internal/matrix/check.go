@@ -1,0 +1,63 @@
+package matrix
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubeparcel/kubeparcel/internal/jsonfile"
+	"github.com/kubeparcel/kubeparcel/internal/plan"
+	"github.com/kubeparcel/kubeparcel/internal/version"
+)
+
+// Read reads a file that `matrix --json` wrote.
+func Read(path string) (Matrix, error) {
+	var m Matrix
+	err := jsonfile.Read(path, schema, &m)
+	if err == nil && (m.Cells == nil || slices.ContainsFunc(m.Cells, func(c Cell) bool { return len(c.Targets) == 0 })) {
+		err = fmt.Errorf("%s lacks its cells or their targets", path)
+	}
+	if err != nil {
+		return m, fmt.Errorf("cannot use the matrix: %w; write it with `kubeparcel matrix --json`", err)
+	}
+	return m, nil
+}
+
+// Has reports whether a package file is present for a line.
+type Has func(file string, line plan.Line) bool
+
+// CheckComplete names each cell with a package that is not present, and how to build it.
+func (m Matrix) CheckComplete(present Has) error {
+	var errs []error
+	for _, cell := range m.Cells {
+		var absent []string
+		for _, target := range cell.Targets {
+			if slices.ContainsFunc(target.Serves, func(line plan.Line) bool { return !present(target.File, line) }) {
+				absent = append(absent, target.File)
+			}
+		}
+		if len(absent) > 3 {
+			absent = append(absent[:2], fmt.Sprintf("%d more", len(absent)-2))
+		}
+		if len(absent) > 0 {
+			errs = append(errs, fmt.Errorf("the matrix's cell %s lacks %s; retry its job, or run: kubeparcel build %s",
+				cell.Name, strings.Join(absent, ", "), cell.ShellArgs()))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// Missing returns the targets that are not published, each only for the versions whose line lacks it.
+func Missing(targets []plan.Target, published Has) []plan.Target {
+	var missing []plan.Target
+	for _, target := range targets {
+		target.For = slices.DeleteFunc(slices.Clone(target.For), func(v version.Version) bool {
+			return published(target.FileName(), plan.LineOf(v))
+		})
+		if len(target.For) > 0 {
+			missing = append(missing, target)
+		}
+	}
+	return missing
+}

@@ -1,0 +1,105 @@
+package release_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kubeparcel/kubeparcel/internal/matrix"
+	"github.com/kubeparcel/kubeparcel/test/testenv"
+)
+
+type gitHubMatrix struct {
+	Include []struct{ Name, Args string }
+}
+
+func matrixOf(t *testing.T, args ...string) matrix.Matrix {
+	t.Helper()
+	return decode[matrix.Matrix](t, testenv.Kubeparcel(t, append(words("matrix --json"), args...)...).Expect(t, 0).Stdout)
+}
+
+func targetNames(m matrix.Matrix) []string {
+	var names []string
+	for _, cell := range m.Cells {
+		for _, target := range cell.Targets {
+			names = append(names, target.Target)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// supporting returns an overlay in which the given minors are supported, whatever today's date.
+func supporting(t *testing.T, minors ...string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for _, row := range strings.Split(strings.TrimSpace(testenv.Kubeparcel(t, "versions").Stdout), "\n")[1:] {
+		minor, end := strings.Fields(row)[0], "2001-01-01"
+		if slices.Contains(minors, minor) {
+			end = "2101-01-01"
+		}
+		testenv.WriteFiles(t, dir, "versions/"+minor+".yaml", "schema: 1\nendOfLife: "+end+"\n")
+	}
+	return dir
+}
+
+func TestMatrixCoversTheSupportedMinors(t *testing.T) {
+	t.Parallel()
+	overlay := supporting(t, "1.33", "1.34")
+	m := matrixOf(t, "--catalog", overlay)
+	expectEqual(t, 2*4, len(m.Cells))
+	expectEqual(t, 2*4*2*5, len(slices.Compact(targetNames(m))))
+	table := testenv.Kubeparcel(t, "matrix", "--catalog", overlay).Expect(t, 0, m.Cells[7].Name, m.Cells[7].ShellArgs())
+	testenv.Contains(t, table.Stdout, targetNames(m)...)
+
+	testenv.Kubeparcel(t, "matrix", "--catalog", supporting(t)).Expect(t, 1, "end of life", "name the versions")
+}
+
+func TestMatrixNotesACompanionWithoutAVersion(t *testing.T) {
+	t.Parallel()
+	overlay := testenv.WriteFiles(t, t.TempDir(), "versions/1.99.yaml", "schema: 1\npatch: 1.99.0\n")
+	result := testenv.Kubeparcel(t, words("matrix 1.99 --pin cri-tools=1.99.0 --catalog", overlay)...)
+	result.Expect(t, 0, "note: left out kubernetes-cni", "--pin kubernetes-cni=VERSION", "cri-tools/1.99.0/s390x/rpm")
+	testenv.Lacks(t, result.Stdout, "kubernetes-cni")
+}
+
+func TestACellsArgumentsCarryEveryChoice(t *testing.T) {
+	t.Parallel()
+	overlay := testenv.WriteFiles(t, t.TempDir(), "my catalog/kubeparcel.yaml", "schema: 1\nvalues: {hardened: true}\n") + "/my catalog"
+	choices := words("V1.34.3 --arch x86_64 --format DEB --revision 2,kubelet=3 --pin cri-tools=1.33.0 --catalog", overlay, "--set", "vendor=O'Neil $HOME")
+	source := words("--source", testenv.StandIns(t, "1.34.3", "amd64"))
+	merged := t.TempDir()
+	for _, cell := range matrixOf(t, append(choices, "--group-by", "package")...).Cells {
+		testenv.Kubeparcel(t, slices.Concat(words("build --out", merged), cell.Args, source)...).Expect(t, 0, cell.Targets[0].File)
+	}
+	expectEqual(t, digests(t, testenv.Build(t, append(choices, source...)...)), digests(t, merged))
+}
+
+func TestGitHubMatrixStaysWithinItsLimit(t *testing.T) {
+	t.Parallel()
+	args := words("--group-by version,package,arch,format --ci github")
+	for patch := range 11 {
+		args = append(args, fmt.Sprintf("1.34.%d", patch))
+	}
+	result := testenv.Kubeparcel(t, append([]string{"matrix"}, args...)...).Expect(t, 0, "allows 256 jobs")
+	expectEqual(t, 1, strings.Count(result.Stdout, "\n"))
+	jobs, m := decode[gitHubMatrix](t, result.Stdout).Include, matrixOf(t, args...)
+	expectEqual(t, (11*3+2)*4, len(jobs))
+	expectEqual(t, (11*3+2)*4*2, len(targetNames(m)))
+	for i, job := range jobs {
+		expectEqual(t, m.Cells[i].Name+m.Cells[i].ShellArgs(), job.Name+job.Args)
+	}
+}
+
+func TestMatrixRefusesWrongUsage(t *testing.T) {
+	t.Parallel()
+	for args, message := range map[string]string{
+		"--ci jenkins":         "use github or gitlab",
+		"--group-by minor":     "use version, package, arch and format",
+		"--group-by none,arch": "none alone",
+		"one.34":               "is not a version",
+	} {
+		expectEqual(t, "", testenv.Kubeparcel(t, words("matrix "+args)...).Expect(t, 2, message).Stdout)
+	}
+}
