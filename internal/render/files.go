@@ -1,7 +1,9 @@
 package render
 
 import (
+	"bytes"
 	"cmp"
+	"compress/gzip"
 	"io/fs"
 	"path"
 	"regexp"
@@ -95,11 +97,23 @@ func (r *renderer) file(content catalog.Content) File {
 	default:
 		file.Src, file.Mode = "packages/"+r.line(content.Src), 0o644
 		file.Data = r.catalogFile(file.Src, content.Src.Pos, content.Expand)
+		if strings.HasSuffix(file.Path, ".gz") && !bytes.HasPrefix(file.Data, []byte("\x1f\x8b")) {
+			file.Data = gzipped(file.Data)
+		}
 	}
 	if mode := r.line(content.Mode); mode != "" {
 		file.Mode = r.mode(mode, content.Mode.Pos)
 	}
 	return file
+}
+
+// gzipped lets a catalog keep a manual page as text, and ship it as Debian's policy asks.
+func gzipped(data []byte) []byte {
+	var out bytes.Buffer
+	writer, _ := gzip.NewWriterLevel(&out, gzip.BestCompression) // only a bad level or a failing writer gives an error
+	_, _ = writer.Write(data)
+	_ = writer.Close()
+	return out.Bytes()
 }
 
 func (r *renderer) mode(text string, pos yamlfile.Pos) fs.FileMode {
