@@ -1,6 +1,6 @@
 export CGO_ENABLED = 0
 
-.PHONY: build quickstart test lint goldens clean
+.PHONY: build quickstart test test-vm lint goldens clean
 
 build: ## Build bin/kubeparcel
 	go build -o bin/kubeparcel ./cmd/kubeparcel
@@ -11,6 +11,10 @@ quickstart: build ## Build real packages into dist/
 test: ## Set up what the tests need, and run them; ARGS goes to go test
 	@ci/setup.sh
 	@ci/test.sh $(ARGS)
+
+test-vm: ## Run the slice tests on cgroup v2, in an emulated machine
+	@ci/setup.sh
+	@ci/test-vm.sh
 
 lint: build ## Run the type check, golangci-lint, shellcheck and the catalog's lint
 	@ci/setup.sh tools

@@ -26,6 +26,10 @@ values:
   - name: hardened
     default: false
     description: Give the kubelet's unit and drop-ins the mode 0600, as the CIS benchmark asks.
+  - name: watchdogSec
+    default: ""
+    pattern: (([2-9]|[1-9][0-9]{1,4})s?)?
+    description: The seconds, 2 or more, after which systemd restarts a kubelet that hangs. Empty turns the watchdog off.
 
 requires:
   - {name: kubernetes-cni, version: ">= 1.2.0"}
@@ -55,11 +59,22 @@ contents:
     when: {if: values.enableOnJoin}
   - {src: kubelet/enable-on-join.sh, dst: /usr/libexec/kubelet/enable-on-join, mode: "0755", when: {if: values.enableOnJoin}}
 
+  # Kubelets answer the watchdog from 1.32, but until a fix of December 2025 a slow runtime got them killed.
+  # These are the oldest versions that are known to be from after it.
+  - src: kubelet/30-watchdog.conf
+    dst: ${{ unitDir }}/kubelet.service.d/30-watchdog.conf
+    mode: *unitMode
+    expand: true
+    when:
+      kubernetes: ~1.32.13 || ~1.33.13 || >= 1.34.3
+      if: values.watchdogSec != "" && !hasPrefix(version, "1.35.0~")
+
   # The DEB's /etc/default/kubelet is made by a script, since dpkg prompts about a conffile that exists
   # before the install. The RPM must own its file: on a takeover, rpm would move an unowned one away.
   - {src: kubelet/kubelet.env, dst: /etc/sysconfig/kubelet, when: {format: rpm}}
 
   - {dir: true, dst: /etc/kubernetes}
+  - {dir: true, dst: /etc/kubernetes/kubelet.conf.d, when: {kubernetes: ">= 1.30"}}
   - {dir: true, dst: /etc/kubernetes/manifests}
   - {dir: true, dst: /usr/libexec/kubelet}
   - {dir: true, dst: "${{ unitDir }}/kubelet.service.d"}

@@ -6,6 +6,8 @@ endOfLife: 2025-02-28
 companions:
   cri-tools: 1.29.0
   kubernetes-cni: 1.3.0
+  kubelet-reserved-slice: 1.0.0
+  kubens: 1.0.0
 containerd: [1.6.27, 1.7.11]
 criSocket: kubeadm-flags.env
 kubelet:

@@ -6,8 +6,11 @@ endOfLife: 2027-02-28
 companions:
   cri-tools: 1.35.0
   kubernetes-cni: 1.8.0
+  kubelet-reserved-slice: 1.0.0
+  kubens: 1.0.0
 containerd: [1.7.28, 2.1.5, 2.2.0]
 criSocket: instance-config.yaml
+kubeadmNeedsFlagsUpTo: 1.35.0
 kubelet:
   removedFlags: [--pod-infra-container-image]
   refusesCgroupV1: true

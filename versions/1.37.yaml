@@ -4,6 +4,9 @@ patch: 1.37.4
 released: 2026-08-26
 endOfLife: 2027-10-28
 # The versions of cri-tools and kubernetes-cni are not known: build them with --pin.
+companions:
+  kubelet-reserved-slice: 1.0.0
+  kubens: 1.0.0
 containerd: [2.3.0, 2.4.0]
 criSocket: instance-config.yaml
 kubelet:

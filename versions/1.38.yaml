@@ -4,6 +4,9 @@ patch: 1.38.0
 released: 2026-12-16
 endOfLife: 2028-02-28
 # The versions of cri-tools and kubernetes-cni are not known: build them with --pin.
+companions:
+  kubelet-reserved-slice: 1.0.0
+  kubens: 1.0.0
 # Which containerd releases it needs is not known.
 criSocket: instance-config.yaml
 # Which kubelet flags it adds or removes is not known.

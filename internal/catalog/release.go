@@ -25,6 +25,8 @@ type Release struct {
 	Containerd []version.Version `yaml:"containerd,omitempty"`
 	// Where this minor's kubeadm records the CRI socket.
 	CRISocket SocketHome `yaml:"criSocket,omitempty"`
+	// The last kubeadm of this minor whose upgrade fails if kubeadm-flags.env holds no flag.
+	KubeadmNeedsFlagsUpTo version.Version `yaml:"kubeadmNeedsFlagsUpTo,omitempty"`
 	// How the kubelet differs from the minor before.
 	Kubelet KubeletChanges `yaml:"kubelet,omitempty"`
 }

@@ -26,7 +26,7 @@ func Main() int {
 // NewRoot returns the kubeparcel command.
 func NewRoot() *cobra.Command {
 	root := group("kubeparcel", "Build Kubernetes' DEB and RPM packages, one set for each minor",
-		newBuild(), newRender(), newDiff(), newLint(), newInit(), newVersions(), newSkew(), newMatrix(), newKey(), newRepo())
+		newBuild(), newRender(), newDiff(), newLint(), newInit(), newVersions(), newSkew(), newDoctor(), newMatrix(), newKey(), newRepo())
 	root.Long = root.Short + `.
 
 Results go to stdout, as a table or with --json. Progress and errors go to stderr.

@@ -43,6 +43,7 @@ func kubernetesVariables(target plan.Target) expression.Variables {
 	return expression.Variables{
 		"minor":           facts.Release.Minor.String(),
 		"isCIBuild":       target.Version.IsCIBuild(),
+		"flags":           facts.Kubelet.Flags,
 		"droppedFlags":    facts.Kubelet.DroppedFlags,
 		"refusesCgroupV1": facts.Kubelet.RefusesCgroupV1,
 		"criSocket":       string(facts.Release.CRISocket),

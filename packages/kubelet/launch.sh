@@ -5,14 +5,17 @@
 kubeadm_config=/var/lib/kubelet/config.yaml
 kubeconfig=/etc/kubernetes/kubelet.conf
 bootstrap_kubeconfig=/etc/kubernetes/bootstrap-kubelet.conf
+config_dir=/etc/kubernetes/kubelet.conf.d
+add_config_dir=${{ "--config-dir" in kubernetes.flags }}
 
 # As for the kubelet, the last --config counts.
 config='' previous=''
 for argument; do
-	case $previous:$argument in
-	--config:*) config=$argument ;;
-	*) case $argument in --config=*) config=${argument#*=} ;; esac ;;
+	case $argument in
+	--config=*) config=${argument#*=} ;;
+	--config[-_]dir | --config[-_]dir=*) add_config_dir=false ;;
 	esac
+	if [ "$previous" = --config ]; then config=$argument; fi
 	previous=$argument
 done
 
@@ -32,4 +35,8 @@ if [ "$config" != "$kubeadm_config" ] && [ ! -e "$kubeconfig" ] && [ ! -e "$boot
 	done
 fi
 
+# The kubelet exits if the folder is missing, so it is named only when it holds a file.
+for file in "$config_dir"/*.conf "$config_dir"/*/*.conf; do
+	if $add_config_dir && [ -f "$file" ]; then exec "$@" "--config-dir=$config_dir"; fi
+done
 exec "$@"

@@ -89,7 +89,7 @@ func TestN12OnlyRemovalStopsTheKubeletAndDataSurvives(t *testing.T) {
 }
 
 func TestN12EveryAbortActionOfDpkgIsHarmless(t *testing.T) {
-	node.ForEach(t, aptAndDNF[:1], func(_ *testing.T, m node.Machine) {
+	node.ForEach(t, aptAndDNF[:1], func(t *testing.T, m node.Machine) {
 		pid := joined(m, current)
 		data := m.Run(nodeData)
 		for _, call := range []string{
@@ -98,12 +98,12 @@ func TestN12EveryAbortActionOfDpkgIsHarmless(t *testing.T) {
 			"postrm failed-upgrade 1 2", "postrm abort-install", "postrm abort-upgrade 1 2", "postrm disappear a 1",
 		} {
 			script, args, _ := strings.Cut(call, " ")
-			m.Run("for script in /var/lib/dpkg/info/kube{let,adm}." + script + "; do $script " + args + "; done 2>&1 || test " + script + " = prerm -a $? = 127")
+			m.Run("for script in /var/lib/dpkg/info/kube[la]*." + script + "; do $script " + args + "; done")
 		}
 		// A real failed upgrade: the disk has no room for the new binary.
-		m.Run("mkdir /run/full; mount -t tmpfs -o size=4k full /usr/libexec/kubelet; cp /bin/bash /usr/libexec/kubelet/fill || true")
+		m.Run("mount -t tmpfs -o size=4k full /usr/libexec/kubelet; cp /bin/bash /usr/libexec/kubelet/fill || true")
 		if result := m.TryInstall(m.Package("kubelet", "1.34.0")); result.Status == 0 {
-			m.Expect("echo the upgrade did not fail", "")
+			t.Fatal("the upgrade did not fail")
 		}
 		m.Run("umount /usr/libexec/kubelet")
 		m.Expect("pid_of kubelet; kubelet --version; dpkg-query -Wf '${Status}' kubelet", pid+"\nKubernetes v"+current+"\ninstall ok installed")

@@ -34,6 +34,7 @@ func TestTheOfficialUpgradeKeepsAPodRunning(t *testing.T) {
 		m.Install(append(m.Core(previous), m.Package("kubectl", previous))...)
 		m.Write("/root/witness.yaml", witness)
 		m.Write("/root/upgrade.yaml", upgradeConfig)
+		m.Write("/etc/kubernetes/kubelet.conf.d/50-own.conf", "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\nmaxPods: 42\n")
 		m.Run("set_up_runtime")
 		m.Run("init_cluster; kubectl apply -f /root/witness.yaml; import_control_plane " + current)
 		m.Await("curl -sf 127.0.0.1:8080; kubectl wait --for=condition=Ready node --all")
@@ -54,5 +55,10 @@ func TestTheOfficialUpgradeKeepsAPodRunning(t *testing.T) {
 		m.Await("kubectl get nodes | grep -E ' Ready .* v" + current + "$'; kubectl version | grep 'Server Version: v" + current + "'")
 		m.Expect("curl -sf 127.0.0.1:8080 >>/root/seen; sort -u /root/seen", word)
 		m.ExpectKubelet("enabled active")
+		m.Expect("kubectl get nodes -o jsonpath='{.items[0].status.capacity.pods}'", "42")
+
+		// kubeadm has moved the CRI socket, and doctor has no quarrel with the result. It also reaches the API server.
+		diagnosis := m.Try(m.Kubeparcel()+" doctor").Expect(t, 0, "merged from /var/lib/kubelet/instance-config.yaml", "0 findings")
+		testenv.Lacks(t, diagnosis.Output(), "not checked")
 	})
 }

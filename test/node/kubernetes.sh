@@ -90,6 +90,10 @@ init_cluster() {
 
 pid_of() { systemctl show --property=MainPID --value "$1"; }
 
+namespace_of() { readlink "/proc/$(pid_of "$1")/ns/mnt"; }
+
+cgroup_of() { sed -n 's/^0:://p' "/proc/$(pid_of "$1")/cgroup"; }
+
 kubelet_arguments() { tr '\0' ' ' <"/proc/$(pid_of kubelet)/cmdline"; }
 
 kubelet_is_healthy() { [ "$(curl -s 127.0.0.1:10248/healthz)" = ok ]; }

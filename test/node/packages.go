@@ -86,6 +86,14 @@ func (m Machine) source(name, kubernetes string) string {
 	return few
 }
 
+// Kubeparcel returns the path of the kubeparcel command on the node.
+func (m Machine) Kubeparcel() string {
+	m.t.Helper()
+	copied := filepath.Join(testenv.SharedDir(m.t, "packages"), "kubeparcel")
+	testenv.Once(m.t, copied, func() { testenv.CopyFile(m.t, testenv.Binary(m.t), copied) })
+	return "/mnt/packages/kubeparcel"
+}
+
 // Core returns the paths of a version's kubelet and kubeadm, and of the CNI plugins.
 func (m Machine) Core(kubernetes string, flags ...string) []string {
 	m.t.Helper()

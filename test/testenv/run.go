@@ -74,9 +74,12 @@ func goBuild(t testing.TB, env []string, args ...string) {
 	Run(t, build).Expect(t, 0)
 }
 
-// Binary returns the path of kubeparcel, built from the checkout.
+// Binary returns the path of kubeparcel, built from the checkout unless KUBEPARCEL_BINARY names it.
 func Binary(t testing.TB) string {
 	t.Helper()
+	if built := os.Getenv("KUBEPARCEL_BINARY"); built != "" {
+		return built
+	}
 	path := filepath.Join(SharedDir(t, "bin"), "kubeparcel")
 	Once(t, path, func() { goBuild(t, nil, "-ldflags=-s -w", "-o", path, "./cmd/kubeparcel") })
 	return path

@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubeparcel/kubeparcel/internal/doctor"
+	"github.com/kubeparcel/kubeparcel/internal/version"
+)
+
+type doctorCommand struct {
+	catalogFlags
+	options doctor.Options
+	target  string
+	json    *bool
+}
+
+type doctorReport struct {
+	header
+	doctor.Report
+}
+
+func newDoctor() *cobra.Command {
+	d := &doctorCommand{}
+	command := &cobra.Command{
+		Use:   "doctor",
+		Short: "Find what is wrong on this node or in an image",
+		Long: `Find what is wrong on this node or in an image, now or after an upgrade. Each finding has a stable id,
+the evidence and the fix. The status is 3 if there are findings. Without --fix, nothing is written.`,
+		Example: `  kubeparcel doctor
+  kubeparcel doctor --target 1.35
+  kubeparcel doctor --root /mnt/image --json`,
+		Args: arguments(0, 0),
+		RunE: work(d.run),
+	}
+	d.addDir(command)
+	pathFlag(command, &d.options.Root, "root", "", "examine the image or the mounted disk at `DIR`")
+	command.Flags().StringVar(&d.target, "target", "", "also check an upgrade to `VERSION`")
+	command.Flags().BoolVar(&d.options.Fix, "fix", false, "make the repairs that are certainly safe, each with a backup")
+	_ = command.RegisterFlagCompletionFunc("target", d.completeMinors)
+	d.json = jsonFlag(command)
+	return command
+}
+
+func (d *doctorCommand) run(command *cobra.Command, _ []string) error {
+	c, err := d.load()
+	if err != nil {
+		return err
+	}
+	if command.Flags().Changed("target") {
+		if d.options.Target, err = version.MinorOf(d.target); err != nil {
+			return usagef("--target: %w", err)
+		}
+		if _, err := c.Release(d.options.Target); err != nil {
+			return err
+		}
+	}
+	report, err := doctor.Examine(command.Context(), c, d.options)
+	if err != nil {
+		return err
+	}
+	if *d.json {
+		err = printJSON(command, doctorReport{schema1, report})
+	} else {
+		printDiagnosis(command, report)
+	}
+	if err == nil && len(report.Findings) > 0 {
+		return errFindings
+	}
+	return err
+}
+
+func printDiagnosis(command *cobra.Command, report doctor.Report) {
+	printNotes(command, report.Notes)
+	state := "has not joined a cluster"
+	if report.Joined {
+		state = "has joined a cluster"
+	}
+	printf(command, "node:       %s\nkubelet:    %s\nkubeadm:    %s\nCRI socket: %s (%s)\n\n",
+		state, cmp.Or(report.Kubelet, "not found"), cmp.Or(report.Kubeadm, "not found"), report.CRISocket.Value, report.CRISocket.From)
+	for _, repaired := range report.Repaired {
+		printf(command, "%s: repaired\n  The old %s is kept as %s.\n\n", repaired.ID, repaired.File, repaired.Backup)
+	}
+	for _, finding := range report.Findings {
+		printf(command, "%s\n  %s\n  Fix: %s\n", finding.ID, finding.Evidence, finding.Fix)
+		if finding.Fixable {
+			printf(command, "  Or run: kubeparcel doctor --fix\n")
+		}
+		printf(command, "\n")
+	}
+	printf(command, "%s\n", count(len(report.Findings), "finding"))
+}

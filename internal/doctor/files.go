@@ -1,0 +1,104 @@
+package doctor
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	securejoin "github.com/cyphar/filepath-securejoin"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kubeparcel/kubeparcel/internal/executable"
+	"github.com/kubeparcel/kubeparcel/internal/textfile"
+	"github.com/kubeparcel/kubeparcel/internal/version"
+)
+
+const maxFileSize = 4 << 20
+
+// files reads below a root, and keeps a note of what it could not read.
+type files struct {
+	root  string
+	notes []string
+}
+
+func (f *files) note(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(f.notes, text) {
+		f.notes = append(f.notes, text)
+	}
+}
+
+// path resolves symbolic links as the image's own system would, so that none leads to the host.
+func (f *files) path(name string) string {
+	if f.root == "/" {
+		return name
+	}
+	resolved, _ := securejoin.SecureJoin(f.root, name)
+	return resolved
+}
+
+func (f *files) exists(name string) bool {
+	_, err := os.Stat(f.path(name))
+	return err == nil
+}
+
+// link returns the target of a symbolic link, or the empty string.
+func (f *files) link(name string) string {
+	target, _ := os.Readlink(filepath.Join(f.path(path.Dir(name)), path.Base(name)))
+	return target
+}
+
+// Text implements unitfile.Files.
+func (f *files) Text(name string) (string, bool) {
+	info, err := os.Stat(f.path(name))
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
+		return "", false
+	}
+	data, err := textfile.Read(f.path(name), maxFileSize)
+	if err != nil {
+		f.note("not checked: %v", err)
+	}
+	return string(data), err == nil
+}
+
+// Names implements unitfile.Files.
+func (f *files) Names(dir string) []string {
+	entries, _ := os.ReadDir(f.path(dir))
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
+	}
+	return names
+}
+
+// readYAML decodes the fields that T has, from another program's file.
+func readYAML[T any](f *files, name string) (T, bool) {
+	var value T
+	text, ok := f.Text(name)
+	if err := yaml.Unmarshal([]byte(text), &value); err != nil {
+		f.note("not checked: %s is not valid YAML", name) // the library's message could quote a secret
+		return value, false
+	}
+	return value, ok
+}
+
+// versionOf reads a program's version without running it. It is zero if that is not known.
+func (f *files) versionOf(program string) version.Version {
+	file, err := os.Open(f.path(program))
+	if errors.Is(err, fs.ErrNotExist) {
+		return version.Version{}
+	}
+	if err == nil {
+		defer file.Close()
+		if stat, err := file.Stat(); err == nil {
+			if info, _ := executable.Inspect(file, stat.Size()); len(info.Versions) == 1 {
+				return info.Versions[0]
+			}
+		}
+	}
+	f.note("not checked: the version of %s cannot be read", program)
+	return version.Version{}
+}

@@ -1,0 +1,137 @@
+// Package unitfile works out from a system's files how systemd would start a service.
+// It needs no running systemd, so it also serves for an image.
+package unitfile
+
+import (
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Files is the file system of a node or an image.
+type Files interface {
+	// Text returns a file's text with LF line ends, and whether the file could be read.
+	Text(path string) (string, bool)
+	// Names lists a folder. One that cannot be read has no names.
+	Names(dir string) []string
+}
+
+// Folders lists where systemd looks for units, the strongest first.
+var Folders = []string{
+	"/etc/systemd/system", "/run/systemd/system", "/run/systemd/generator",
+	"/usr/local/lib/systemd/system", "/usr/lib/systemd/system", "/lib/systemd/system",
+}
+
+// Service is a service's unit with its drop-ins applied.
+type Service struct {
+	Slice   string
+	Command []Word // with its variables expanded
+}
+
+// Word is one word of a command, and the file that it is written in.
+type Word struct{ Text, File string }
+
+type loader struct {
+	slice            string
+	command          Word
+	environment      []Variable
+	environmentFiles []string
+}
+
+// Load reads a service. One that does not exist has no command.
+func Load(files Files, name string) Service {
+	var l loader
+	for _, file := range unitFiles(files, name) {
+		text, _ := files.Text(file)
+		l.apply(text, file)
+	}
+	variables := map[string]Variable{}
+	for _, file := range l.environmentFiles { // these beat Environment=, wherever they stand
+		text, _ := files.Text(file)
+		l.environment = append(l.environment, ParseEnvironment(text, file)...)
+	}
+	for _, variable := range l.environment {
+		variables[variable.Name] = variable
+	}
+	return Service{l.slice, expand(l.command, variables)}
+}
+
+// unitFiles returns the unit's file and then its drop-ins, in the order in which they apply.
+func unitFiles(files Files, name string) []string {
+	var unit []string
+	dropIns := map[string]string{}
+	for _, folder := range slices.Backward(Folders) {
+		if slices.Contains(files.Names(folder), name) {
+			unit = []string{path.Join(folder, name)}
+		}
+		for _, dropIn := range files.Names(path.Join(folder, name+".d")) {
+			if strings.HasSuffix(dropIn, ".conf") {
+				dropIns[dropIn] = path.Join(folder, name+".d", dropIn)
+			}
+		}
+	}
+	if unit == nil {
+		return nil
+	}
+	for _, dropIn := range slices.Sorted(maps.Keys(dropIns)) {
+		unit = append(unit, dropIns[dropIn])
+	}
+	return unit
+}
+
+func (l *loader) apply(text, file string) {
+	section, pending := "", ""
+	for line := range strings.SplitSeq(text+"\n", "\n") {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "#") || strings.HasPrefix(line, ";") {
+			continue
+		}
+		if start, continued := strings.CutSuffix(line, `\`); continued {
+			pending += start + " "
+			continue
+		}
+		line, pending = pending+line, ""
+		if key, value, ok := strings.Cut(line, "="); strings.HasPrefix(line, "[") {
+			section = line
+		} else if ok && section == "[Service]" {
+			l.set(strings.TrimSpace(key), strings.TrimSpace(value), file)
+		}
+	}
+}
+
+// set applies one directive. An empty value resets a list.
+func (l *loader) set(key, value, file string) {
+	switch {
+	case key == "Slice":
+		l.slice = value
+	case key == "ExecStart":
+		l.command = Word{strings.TrimLeft(value, "-+!:"), file}
+	case key == "EnvironmentFile" && value == "":
+		l.environmentFiles = nil
+	case key == "EnvironmentFile":
+		l.environmentFiles = append(l.environmentFiles, strings.TrimPrefix(value, "-"))
+	case key == "Environment" && value == "":
+		l.environment = nil
+	case key == "Environment":
+		for _, word := range Words(value) {
+			name, value, _ := strings.Cut(word, "=")
+			l.environment = append(l.environment, Variable{name, value, file})
+		}
+	}
+}
+
+// expand replaces a lone $NAME by its words, and ${NAME} by its text.
+func expand(command Word, variables map[string]Variable) []Word {
+	var words []Word
+	for _, text := range Words(command.Text) {
+		if name, ok := strings.CutPrefix(text, "$"); ok && !strings.HasPrefix(name, "{") {
+			for _, word := range Words(variables[name].Value) {
+				words = append(words, Word{word, variables[name].File})
+			}
+			continue
+		}
+		words = append(words, Word{os.Expand(text, func(name string) string { return variables[name].Value }), command.File})
+	}
+	return words
+}

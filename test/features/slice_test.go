@@ -1,0 +1,71 @@
+package features
+
+import (
+	"testing"
+
+	"github.com/kubeparcel/kubeparcel/test/node"
+	"github.com/kubeparcel/kubeparcel/test/testenv"
+)
+
+// A kubelet answers its health check for a moment before a missing controller ends it. This line comes after that check.
+const pastTheCgroups = "kubelet_is_healthy; journalctl -b -o cat _PID=$(pid_of kubelet) | grep -q 'SyncLoop ADD'"
+
+// `make test-vm` runs the tests whose names start with TestSlice again, on cgroup v2.
+func TestSliceEnforcedFromTheFirstStart(t *testing.T) {
+	node.ForEach(t, aptOnly, func(t *testing.T, m node.Machine) {
+		const cgroup = "/kube.slice/kube-reserved.slice"
+		expectEnforced := func(bytes string) {
+			t.Helper()
+			m.Await(pastTheCgroups)
+			m.Expect("cat /sys/fs/cgroup{"+cgroup+"/memory.max,/memory"+cgroup+"/memory.limit_in_bytes}", bytes)
+			m.Expect("systemctl show --value --property=NRestarts kubelet", "0")
+			expectSlice(m, cgroup)
+			diagnose(t, m, "")
+		}
+		m.Write(m.Settings, "KUBELET_EXTRA_ARGS=--v=2\n")
+		joinWithPod(m, m.Package(slicePackage, current,
+			"--set=reservedSlice=kube-reserved", "--set=reservedEnforce=true", "--set=reservedResources=cpu=500m,memory=1Gi"))
+		expectEnforced("1073741824")
+
+		m.Run("systemctl daemon-reload")
+		diagnose(t, m, "")
+		m.Write("/etc/kubernetes/reserved-slice.env", "KUBE_RESERVED=cpu=500m,memory=900Mi\n")
+		m.Run("systemctl restart kubelet")
+		expectEnforced("943718400")
+		m.Reboot()
+		expectEnforced("943718400")
+
+		// Each way to reserve CPUs would be fatal beside a reserved cgroup.
+		for file, text := range map[string]string{ownConfig: configHeader + `reservedSystemCPUs: "0"`, m.Settings: "KUBELET_EXTRA_ARGS=--reserved-cpus 0"} {
+			m.Write(file, text+"\n")
+			m.RestartKubelet()
+			testenv.Lacks(t, m.Run("kubelet_arguments; rm "+file), "--kube-reserved-cgroup", "--enforce-node-allocatable")
+		}
+
+		m.Remove(slicePackage)
+		m.Run("systemctl restart kubelet")
+		awaitPod(m)
+	})
+}
+
+func TestTheSliceSetsNoLimitUnasked(t *testing.T) {
+	node.ForEach(t, aptOnly, func(t *testing.T, m node.Machine) {
+		m.Write(ownConfig, configHeader+"# reservedSystemCPUs: \"0\"\nreservedSystemCPUs: \"\"\n")
+		m.Write("/etc/kubernetes/reserved-slice.env", "KUBE_RESERVED_ENFORCE=true\n")
+		joinWithPod(m, m.Package(slicePackage, current))
+		arguments := m.Run("kubelet_arguments")
+		testenv.Contains(t, arguments, "--kube-reserved-cgroup=/kubereserved.slice")
+		testenv.Lacks(t, arguments, "--enforce-node-allocatable", "--kube-reserved=")
+		m.Expect("systemctl show --value --property=MemoryMax kubereserved.slice", "infinity")
+
+		m.Write(m.Settings, "KUBELET_EXTRA_ARGS=--kube-reserved-cgroup=other-one --enforce-node-allocatable=pods,kube-reserved\n")
+		testenv.Contains(t, diagnose(t, m, "", "controllers-missing").Findings[0].Evidence, "/other.slice/other-one.slice lacks", "cpuset")
+	})
+}
+
+func TestNamesOfOtherSlicesAreRefused(t *testing.T) {
+	for _, name := range []string{"system", "user.slice", "kubepods", "kubepods-burstable", "system-kube", "machine", "-", "a--b", "a/b", "a b", "cpu", ""} {
+		testenv.Kubeparcel(t, "render", current, "--package", slicePackage, "--out", t.TempDir(), "--set=reservedSlice="+name).Expect(t, 2, "The slice's name")
+	}
+	testenv.Kubeparcel(t, "render", current, "--package", slicePackage, "--out", t.TempDir(), "--set=reservedSlice=systemic.slice").Expect(t, 0)
+}
