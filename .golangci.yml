@@ -26,6 +26,6 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - {path: _test\.go, linters: [funlen]}
+      - {path: _test\.go, linters: [funlen, misspell]} # tests misspell on purpose
 formatters:
   enable: [gofmt]

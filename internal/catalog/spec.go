@@ -11,7 +11,7 @@ import (
 // Text is a field that keeps its place for later faults. In a spec it may hold ${{ }}.
 type Text = yamlfile.Text
 
-// Kubernetes, as a spec's version, versions the package by Kubernetes itself.
+// Kubernetes is the version of a spec whose package is versioned by Kubernetes itself.
 const Kubernetes = "kubernetes"
 
 // Spec describes one package. In an overlay it extends the built-in spec of the same name.

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"os"
 	"runtime"
 
 	"github.com/spf13/cobra"
@@ -142,6 +143,10 @@ func (b *buildCommand) build(ctx context.Context, builder *pack.Builder, package
 		return nil, err
 	}
 	defer builder.Cache.Close()
+	// nfpm spools each RPM to TMPDIR. There, a later run clears away what a killed one leaves.
+	if err := os.Setenv("TMPDIR", builder.Cache.Scratch.Path); err != nil {
+		return nil, err
+	}
 	builder.Finder.Cache, builder.Finder.Progress = builder.Cache, builder.Progress
 	builder.Finder.Client.OnRetry = func(err error) { builder.Progress.Line("retrying %v", err) }
 	return builder.Build(ctx, packages)

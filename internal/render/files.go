@@ -26,7 +26,7 @@ const (
 	Dir
 )
 
-// AllBinaries, as a binary's name, stands for every program in the package's source.
+// AllBinaries is the binary's name that stands for every program in the package's source.
 const AllBinaries = "*"
 
 // File is one thing that a package ships.

@@ -62,6 +62,8 @@ func TestUnreadableAndOversizedFiles(t *testing.T) {
 		"items:\n\t- name: a\n":             "f:2: a tab",
 		"items: [{name: ${{ a }}}]\n":       "put quotes around",
 		"minor: 1\n---\nminor: 2\n":         "second YAML document",
+		"minor:\u00a01\nitems: []\n":        "f:1: a no-break space",
+		"```yaml\nminor: 1\n```\n":          "Markdown fence",
 		"# nothing\n":                       "empty",
 		"minor: !values.a\n":                "leading !",
 		bomb:                                "past the limit",

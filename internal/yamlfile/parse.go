@@ -105,20 +105,28 @@ func explain(err error, data []byte) (int, string) {
 			line = n
 		}
 	}
-	// The library's line can be the one before the mistake.
+	// The library's line can be one off.
 	lines := strings.Split(string(data), "\n")
-	for i := max(line-1, 0); i < min(line+1, len(lines)); i++ {
-		if strings.HasPrefix(strings.TrimLeft(lines[i], " "), "\t") {
-			return i + 1, "a tab in the indentation; YAML indents with spaces"
-		}
-		if unquotedSpecial.MatchString(lines[i]) {
-			return i + 1, "not valid YAML: " + message + "; put quotes around a value that holds ${{ }} or starts with >"
+	for i := max(line-2, 0); i < min(line+1, len(lines)); i++ {
+		for _, cause := range usualCauses {
+			if cause.pattern.MatchString(lines[i]) {
+				return i + 1, cause.message
+			}
 		}
 	}
 	return line, "not valid YAML: " + message
 }
 
-var unquotedSpecial = regexp.MustCompile(`: +(>=? *[0-9]|[^"' ,]*\$\{\{)`)
+var usualCauses = []struct {
+	pattern *regexp.Regexp
+	message string
+}{
+	{regexp.MustCompile(`^ *\t`), "a tab in the indentation; YAML indents with spaces"},
+	{regexp.MustCompile(`(^ *|:|-)\x{a0}`), "a no-break space, as in text copied from a web page; retype it as a plain space"},
+	{regexp.MustCompile("^```"), "a Markdown fence; delete the lines with ```"},
+	{regexp.MustCompile(`: +>=? *[0-9]`), "not valid YAML; put quotes around a value that starts with >"},
+	{regexp.MustCompile(`[{\[,] *\w+: +[^"' ,]*\$\{\{|: +\$\{\{.*: `), "not valid YAML; put quotes around this value with ${{ }}"},
+}
 
 func resolve(node *yaml.Node) *yaml.Node {
 	if node.Kind == yaml.AliasNode {

@@ -26,9 +26,9 @@ func standInMirror(t *testing.T) string {
 }
 
 func TestRealBinariesFromAMirrorBehindARedirect(t *testing.T) {
-	real := release
-	real.CNI = "1.3.0"
-	files := http.FileServer(http.Dir(testenv.WriteMirror(t, t.TempDir(), testenv.RealBinaries(t, "1.34.3"), real)))
+	withRealCNI := release
+	withRealCNI.CNI = "1.3.0"
+	files := http.FileServer(http.Dir(testenv.WriteMirror(t, t.TempDir(), testenv.RealBinaries(t, "1.34.3"), withRealCNI)))
 	cdn := testenv.Serve(t, files)
 	var requests atomic.Int32
 	url := testenv.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -69,3 +69,13 @@ func Serve(t testing.TB, handler http.Handler) string {
 	t.Cleanup(server.Close)
 	return server.URL
 }
+
+// ArchiveClaiming returns the start of a .tar.gz whose first member claims to have this size.
+func ArchiveClaiming(t testing.TB, size int64) string {
+	t.Helper()
+	var out bytes.Buffer
+	zipped := gzip.NewWriter(&out)
+	Check(t, tar.NewWriter(zipped).WriteHeader(&tar.Header{Name: "kubelet", Size: size}))
+	Check(t, zipped.Close())
+	return out.String()
+}
