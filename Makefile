@@ -1,6 +1,6 @@
 export CGO_ENABLED = 0
 
-.PHONY: build quickstart test test-vm lint goldens clean
+.PHONY: build quickstart test test-vm fuzz lint goldens clean
 
 build: ## Build bin/kubeparcel
 	go build -o bin/kubeparcel ./cmd/kubeparcel
@@ -15,6 +15,9 @@ test: ## Set up what the tests need, and run them; ARGS goes to go test
 test-vm: ## Run the slice tests on cgroup v2, in an emulated machine
 	@ci/setup.sh
 	@ci/test-vm.sh
+
+fuzz: ## Run each fuzzer for FUZZTIME, by default 10s
+	@ci/fuzz.sh $(FUZZTIME)
 
 lint: build ## Run the type check, golangci-lint, shellcheck and the catalog's lint
 	@ci/setup.sh tools

@@ -46,10 +46,12 @@ add_kernel
 add_tests
 mke2fs -q -t ext4 -d "$root" "$dir/disk" 8G >/dev/null
 
+# Without udev, the console's getty would wait 90 seconds for its device.
+units='systemd.wants=tests.service systemd.mask=containerd.service systemd.mask=serial-getty@ttyS0.service'
 say "Booting the emulated machine; the tests take several minutes."
 unshare --net qemu-system-x86_64 -accel tcg -smp 2 -m 4096 -nodefaults -nic none -display none -no-reboot \
 	-serial "file:$dir/console" -serial stdio -kernel "$dir"/kernel/boot/vmlinuz-* \
-	-append 'root=/dev/nvme0n1 rw console=ttyS0 quiet panic=-1 mitigations=off systemd.wants=tests.service systemd.mask=containerd.service' \
+	-append 'root=/dev/nvme0n1 rw console=ttyS0 quiet panic=-1 mitigations=off '"$units" \
 	-drive "if=none,id=disk,format=raw,cache=unsafe,file=$dir/disk" -device nvme,serial=test,drive=disk </dev/null | tr -d '\r' | tee "$dir/output"
 
 if ! grep -qx 'cgroups: cgroup2fs' "$dir/output" || ! grep -qx PASS "$dir/output"; then

@@ -48,7 +48,7 @@ is_set() {
 }
 
 wants_enforcement() {
-	case ${KUBE_RESERVED_ENFORCE:-} in true | yes | on | 1) return 0 ;; esac
+	case ${KUBE_RESERVED_ENFORCE:-} in [Tt]rue | TRUE | yes | on | 1) return 0 ;; esac
 	return 1
 }
 
@@ -68,7 +68,8 @@ can_enforce() {
 has_controllers=true
 add_controllers || has_controllers=false
 
-flags=${KUBE_RESERVED:+--kube-reserved=$KUBE_RESERVED}
+# A space after a comma would split the flag, and the kubelet would exit.
+flags=${KUBE_RESERVED:+--kube-reserved=$(printf %s "$KUBE_RESERVED" | tr -d '[:space:]')}
 if is_set --reserved-cpus reservedSystemCPUs; then
 	echo "$cgroup is not named as the kube-reserved cgroup, since the kubelet refuses that together with reservedSystemCPUs."
 else

@@ -29,7 +29,7 @@ func TestSliceEnforcedFromTheFirstStart(t *testing.T) {
 
 		m.Run("systemctl daemon-reload")
 		diagnose(t, m, "")
-		m.Write("/etc/kubernetes/reserved-slice.env", "KUBE_RESERVED=cpu=500m,memory=900Mi\n")
+		m.Write("/etc/kubernetes/reserved-slice.env", "KUBE_RESERVED=\"cpu=500m, memory=900Mi\"\r\n")
 		m.Run("systemctl restart kubelet")
 		expectEnforced("943718400")
 		m.Reboot()
