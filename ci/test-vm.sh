@@ -52,7 +52,7 @@ say "Booting the emulated machine; the tests take several minutes."
 unshare --net qemu-system-x86_64 -accel tcg -smp 2 -m 4096 -nodefaults -nic none -display none -no-reboot \
 	-serial "file:$dir/console" -serial stdio -kernel "$dir"/kernel/boot/vmlinuz-* \
 	-append 'root=/dev/nvme0n1 rw console=ttyS0 quiet panic=-1 mitigations=off '"$units" \
-	-drive "if=none,id=disk,format=raw,cache=unsafe,file=$dir/disk" -device nvme,serial=test,drive=disk </dev/null | tr -d '\r' | tee "$dir/output"
+	-drive "if=none,id=disk,format=raw,cache=unsafe,file=$dir/disk" -device nvme,serial=test,drive=disk </dev/null | sed -u 's,\r,,' | tee "$dir/output"
 
 if ! grep -qx 'cgroups: cgroup2fs' "$dir/output" || ! grep -qx PASS "$dir/output"; then
 	tail -n 20 "$dir/console" >&2
