@@ -16,9 +16,9 @@ import (
 
 type matrixCommand struct {
 	selection
-	groupBy []string
-	ci      string
-	json    *bool
+	groupBy         []string
+	ci, missingFrom string
+	json            *bool
 }
 
 func newMatrix() *cobra.Command {
@@ -41,6 +41,7 @@ With --json as well, the JSON has the same cells as that result.`,
 	flags := command.Flags()
 	flags.StringArrayVar(&m.groupBy, "group-by", nil, "comma `LIST` from version, package, arch and format, or none: what gets cells of its own (default: version,arch)")
 	flags.StringVar(&m.ci, "ci", "", "print the matrix for a `SYSTEM`: github or gitlab")
+	flags.StringVar(&m.missingFrom, "missing-from", "", "leave out what is already published in `REPO`")
 	completeWith(command, "group-by", "version", "package", "arch", "format", "none")
 	completeWith(command, "ci", "github", "gitlab")
 	m.json = jsonFlag(command)
@@ -58,6 +59,12 @@ func (m *matrixCommand) run(command *cobra.Command, args []string) error {
 	request, targets, err := m.targets(command, args)
 	if err != nil {
 		return err
+	}
+	// An empty value, as from an unset variable, must not mean "build everything".
+	if command.Flags().Changed("missing-from") {
+		if targets, err = missingFrom(command, m.missingFrom, targets); err != nil {
+			return err
+		}
 	}
 	cells, err := m.divide(command, targets, matrix.Options{Request: request, Flags: m.catalogArgs(), GroupBy: groupBy})
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 
 type repoPublishCommand struct {
 	changeFlags
-	to string
+	to, matrix string
 }
 
 func newRepoPublish() *cobra.Command {
@@ -31,6 +31,7 @@ there already changes nothing, and other contents under a published version are 
 		RunE: work(p.run),
 	}
 	command.Flags().StringVar(&p.to, "to", "", "the `REPO` to publish to: a folder or s3://BUCKET/PREFIX")
+	pathFlag(command, &p.matrix, "matrix", "", "refuse unless every cell of the matrix in `FILE`, from matrix --json, is there")
 	p.add(command)
 	p.addSettings(command)
 	required(command, "to", "key")
@@ -40,6 +41,9 @@ there already changes nothing, and other contents under a published version are 
 func (p *repoPublishCommand) run(command *cobra.Command, args []string) error {
 	for i, path := range args {
 		args[i] = userpath.Expand(path)
+	}
+	if nothing, err := p.checkMatrix(command, args); nothing || err != nil {
+		return err
 	}
 	return p.change(command, p.to, func(ctx context.Context, r *repo.Repository) (repo.Result, error) {
 		built, err := dist.Find(args)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/kubeparcel/kubeparcel/internal/jsonfile"
 	"github.com/kubeparcel/kubeparcel/internal/plan"
-	"github.com/kubeparcel/kubeparcel/internal/version"
 )
 
 // Read reads a file that `matrix --json` wrote.
@@ -24,16 +23,13 @@ func Read(path string) (Matrix, error) {
 	return m, nil
 }
 
-// Has reports whether a package file is present for a line.
-type Has func(file string, line plan.Line) bool
-
-// CheckComplete names each cell with a package that is not present, and how to build it.
-func (m Matrix) CheckComplete(present Has) error {
+// CheckComplete names each cell with a package that was not built, and how to build it.
+func (m Matrix) CheckComplete(built Built) error {
 	var errs []error
 	for _, cell := range m.Cells {
 		var absent []string
 		for _, target := range cell.Targets {
-			if slices.ContainsFunc(target.Serves, func(line plan.Line) bool { return !present(target.File, line) }) {
+			if slices.ContainsFunc(target.Serves, func(line plan.Line) bool { return !built.Has(target.File, line) }) {
 				absent = append(absent, target.File)
 			}
 		}
@@ -46,18 +42,4 @@ func (m Matrix) CheckComplete(present Has) error {
 		}
 	}
 	return errors.Join(errs...)
-}
-
-// Missing returns the targets that are not published, each only for the versions whose line lacks it.
-func Missing(targets []plan.Target, published Has) []plan.Target {
-	var missing []plan.Target
-	for _, target := range targets {
-		target.For = slices.DeleteFunc(slices.Clone(target.For), func(v version.Version) bool {
-			return published(target.FileName(), plan.LineOf(v))
-		})
-		if len(target.For) > 0 {
-			missing = append(missing, target)
-		}
-	}
-	return missing
 }

@@ -31,8 +31,9 @@ type Cell struct {
 
 // Target is one package file that a cell builds.
 type Target struct {
-	Target string `json:"target"`
-	File   string `json:"file"`
+	Target   string `json:"target"`
+	Revision int    `json:"revision"`
+	File     string `json:"file"`
 	// Kubernetes lists the versions that the package is built for.
 	Kubernetes []version.Version `json:"kubernetes"`
 	Serves     []plan.Line       `json:"serves"`
@@ -57,7 +58,7 @@ func Make(targets []plan.Target, options Options) Matrix {
 			cell.Name += "_" + strconv.Itoa(taken[cell.Name])
 		}
 		for _, t := range b.targets {
-			cell.Targets = append(cell.Targets, Target{t.String(), t.FileName(), t.For, t.Lines()})
+			cell.Targets = append(cell.Targets, Target{t.String(), t.Revision, t.FileName(), t.For, t.Lines()})
 		}
 		slices.SortFunc(cell.Targets, func(a, b Target) int { return strings.Compare(a.Target, b.Target) })
 		m.Cells = append(m.Cells, cell)

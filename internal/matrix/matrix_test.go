@@ -86,8 +86,8 @@ func TestCellsBuildEveryWantedTargetOnceAndNothingElse(t *testing.T) {
 			Formats:  some(t, "formats", 1, platform.Formats()...),
 		}
 		published := map[string]bool{}
-		wanted := matrix.Missing(targetsOf(t, c, request), func(file string, line plan.Line) bool {
-			key := fmt.Sprint(file, line)
+		wanted := matrix.Missing(targetsOf(t, c, request), func(target plan.Target, line plan.Line) bool {
+			key := fmt.Sprint(target, line)
 			if _, drawn := published[key]; !drawn {
 				published[key] = rapid.IntRange(0, 3).Draw(t, key) == 3
 			}

@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubeparcel/kubeparcel/internal/matrix"
+	"github.com/kubeparcel/kubeparcel/internal/plan"
+	"github.com/kubeparcel/kubeparcel/internal/repo"
+	"github.com/kubeparcel/kubeparcel/internal/repo/index"
+	"github.com/kubeparcel/kubeparcel/internal/repo/store"
+)
+
+// missingFrom is matrix's --missing-from.
+func missingFrom(command *cobra.Command, location string, targets []plan.Target) (missing []plan.Target, err error) {
+	err = readRepo(command, location, func(from store.Reader) error {
+		published, err := index.Read(command.Context(), from)
+		if err != nil {
+			return err
+		}
+		if len(published.Lines) == 0 {
+			printNotes(command, []string{fmt.Sprintf("nothing is published at %s, so every target is missing", from)})
+		}
+		var notes []string
+		missing, notes = matrix.MissingFrom(published, targets)
+		printNotes(command, notes)
+		return nil
+	})
+	return missing, err
+}
+
+// checkMatrix is publish's --matrix. It reports whether there is nothing to publish, and has then said so.
+func (p *repoPublishCommand) checkMatrix(command *cobra.Command, dists []string) (nothing bool, err error) {
+	if p.matrix == "" {
+		return false, nil
+	}
+	expected, err := matrix.Read(p.matrix)
+	if err != nil {
+		return false, err
+	}
+	built := matrix.FindBuilt(dists)
+	if len(expected.Cells) > 0 || len(built) > 0 {
+		return false, expected.CheckComplete(built)
+	}
+	command.PrintErrln("The matrix is empty, so there is nothing to publish.")
+	if *p.json {
+		err = printJSON(command, changeReport{schema1, p.dryRun, []string{}, []plan.Line{}, []repo.Outcome{}})
+	}
+	return true, err
+}

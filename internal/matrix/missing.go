@@ -1,0 +1,40 @@
+package matrix
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kubeparcel/kubeparcel/internal/plan"
+	"github.com/kubeparcel/kubeparcel/internal/repo/index"
+	"github.com/kubeparcel/kubeparcel/internal/version"
+)
+
+// MissingFrom returns the targets that a repository lacks. A removed package can never
+// be published again, so it is left out, with a note.
+func MissingFrom(published *index.Index, targets []plan.Target) (missing []plan.Target, notes []string) {
+	missing = Missing(targets, func(target plan.Target, name plan.Line) bool {
+		line := published.Line(name)
+		if line == nil {
+			return false
+		}
+		id := index.ID{Name: target.Package(), Version: target.Version, Revision: target.Revision, Arch: target.Arch, Format: target.Format}
+		if index.Find(line.Removed, id) < 0 {
+			return index.Find(line.Packages, id) >= 0
+		}
+		notes = append(notes, fmt.Sprintf("%s %s was removed from %s, and is left out; a higher revision can replace it", id.Name, id.FullVersion(), name))
+		return true
+	})
+	return missing, slices.Compact(notes)
+}
+
+// Missing returns the targets that are not published, each only for the versions whose line lacks it.
+func Missing(targets []plan.Target, published func(plan.Target, plan.Line) bool) []plan.Target {
+	var missing []plan.Target
+	for _, target := range targets {
+		target.For = slices.DeleteFunc(slices.Clone(target.For), func(v version.Version) bool { return published(target, plan.LineOf(v)) })
+		if len(target.For) > 0 {
+			missing = append(missing, target)
+		}
+	}
+	return missing
+}
