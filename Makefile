@@ -1,6 +1,6 @@
 export CGO_ENABLED = 0
 
-.PHONY: build quickstart test test-vm fuzz lint goldens clean
+.PHONY: build quickstart test test-vm fuzz lint goldens docs release bench clean
 
 build: ## Build bin/kubeparcel
 	go build -o bin/kubeparcel ./cmd/kubeparcel
@@ -26,5 +26,15 @@ lint: build ## Run the type check, golangci-lint, shellcheck and the catalog's l
 goldens: ## Rewrite the rendered goldens and the JSON Schemas
 	go test ./internal/catalog ./test/golden -update
 
+docs: ## Rewrite the command reference and the manual pages
+	go test ./internal/reference -update
+
+release: ## Build kubeparcel's own binaries and packages into release/
+	@ci/release.sh
+
+bench: build ## Measure beside nfpm and the repository tools; ARGS may be -only build -rounds 3
+	@ci/setup.sh
+	@go run ./test/bench $(ARGS)
+
 clean:
-	rm -rf bin dist
+	rm -rf bin dist release

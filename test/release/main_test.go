@@ -18,8 +18,8 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-// companions holds the catalog's versions of cri-tools and kubernetes-cni.
-var companions = map[string][2]string{"1.33": {"1.33.0", "1.6.2"}, "1.34": {"1.34.0", "1.7.1"}}
+// companions holds the versions of cri-tools and kubernetes-cni that the tests build for each minor.
+var companions = map[string][2]string{"1.33": {"1.33.0", "1.6.2"}, "1.34": {"1.34.0", "1.7.1"}, "1.35": {"1.35.0", "1.8.0"}, "1.39": {"1.35.0", "1.8.0"}}
 
 // mirrorDir returns a new folder of stand-ins in the official sites' layout.
 func mirrorDir(t *testing.T, versions ...string) string {
