@@ -85,8 +85,24 @@ func (c *Cache) Keep(path string, sum digest.Sum) string {
 func (c *Cache) KeepCopy(path string, sum digest.Sum) {
 	if copied, err := c.Scratch.Copy(path); err != nil {
 		c.warn(err)
-	} else if c.Keep(copied, sum) == copied {
-		_ = os.Remove(copied)
+	} else {
+		c.keepOrDrop(copied, sum)
+	}
+}
+
+// KeepLink is KeepCopy for a file that this run made, which can just get a second name.
+// If the file is later changed in place, the entry fails its check and is made again.
+func (c *Cache) KeepLink(path string, sum digest.Sum) {
+	if second := filepath.Join(c.Scratch.Path, sum.SHA256); os.Link(path, second) == nil {
+		c.keepOrDrop(second, sum)
+	} else {
+		c.KeepCopy(path, sum)
+	}
+}
+
+func (c *Cache) keepOrDrop(path string, sum digest.Sum) {
+	if c.Keep(path, sum) == path {
+		_ = os.Remove(path)
 	}
 }
 

@@ -59,12 +59,13 @@ func (r *renderCommand) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	configs, err := pack.Export(r.out, packages, compression)
+	if err != nil {
+		return err
+	}
 	targets := make([]renderedTarget, len(packages))
 	for i, p := range packages {
-		targets[i] = renderedTarget{Target: p.Target.String(), Binaries: orEmpty(p.Binaries())}
-		if targets[i].Config, err = pack.Export(r.out, p, compression); err != nil {
-			return err
-		}
+		targets[i] = renderedTarget{p.Target.String(), configs[i], orEmpty(p.Binaries())}
 		if strings.Contains(p.Summary+p.Description+p.Maintainer+p.Vendor+p.Homepage, "$") {
 			printNotes(command, []string{targets[i].Config + " holds a $, which the nfpm command expands and `kubeparcel build` does not"})
 		}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -53,8 +54,9 @@ type Result struct {
 // Build builds every package, or, if any fails, changes nothing in the output folder.
 func (b *Builder) Build(ctx context.Context, packages []*render.Package) ([]Result, error) {
 	jobs := make([]job, len(packages))
-	err := b.each(ctx, packages, inOrder(len(jobs)), func(i int) (err error) {
-		jobs[i], err = b.prepare(ctx, packages[i])
+	err := b.each(ctx, packages, formatByFormat(packages), func(i int) (err error) {
+		jobs[i] = job{Package: packages[i], compression: b.Compression}
+		jobs[i].binaries, err = b.Finder.Binaries(ctx, packages[i])
 		return err
 	})
 	if err != nil {
@@ -81,6 +83,13 @@ func inOrder(n int) []int {
 	for i := range order {
 		order[i] = i
 	}
+	return order
+}
+
+// formatByFormat keeps a DEB apart from its RPM. They share their binaries, so side by side one would only wait.
+func formatByFormat(packages []*render.Package) []int {
+	order := inOrder(len(packages))
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(packages[a].Target.Format, packages[b].Target.Format) })
 	return order
 }
 
@@ -117,18 +126,12 @@ func (b *Builder) each(ctx context.Context, packages []*render.Package, order []
 	return errors.Join(failures...)
 }
 
-func (b *Builder) prepare(ctx context.Context, p *render.Package) (job, error) {
-	tree, err := p.Tree(b.Compression)
-	if err != nil {
-		return job{}, err
-	}
-	binaries, err := b.Finder.Binaries(ctx, p)
-	return job{p, b.Compression, tree, binaries}, err
-}
-
 // stage gets one package ready for the output folder.
-func (b *Builder) stage(ctx context.Context, j job, out *output) (Result, error) {
-	result := Result{Path: filepath.Join(b.Out, j.Target.FileName())}
+func (b *Builder) stage(ctx context.Context, j job, out *output) (result Result, err error) {
+	result.Path = filepath.Join(b.Out, j.Target.FileName())
+	if j.tree, err = j.Tree(j.compression); err != nil {
+		return result, err
+	}
 	sum, status, err := b.obtain(ctx, j, out, result.Path)
 	if err != nil {
 		return result, err
@@ -165,13 +168,15 @@ func (b *Builder) obtain(ctx context.Context, j job, out *output, final string) 
 	}
 	task, written := b.Progress.Start(j.Target.String(), 0), digest.NewWriter()
 	defer task.Done()
+	// nfpm leaves large buffers behind. Collected now, they serve the next package, and the heap does not grow.
+	defer runtime.GC()
 	staged, err := out.stage.Write(func(file *os.File) error {
 		return j.write(ctx, b.Cache.Scratch.Path, io.MultiWriter(file, written))
 	})
 	if err != nil {
 		return digest.Sum{}, "", err
 	}
-	b.Cache.KeepCopy(staged, written.Sum())
+	b.Cache.KeepLink(staged, written.Sum())
 	finished.Put(key, written.Sum())
 	out.add(staged, j.Target.FileName())
 	return written.Sum(), Built, nil

@@ -6,13 +6,29 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/kubeparcel/kubeparcel/internal/render"
 )
 
-// Export writes a package's nfpm config, files and scripts to dir/TARGET, and returns the config's path.
+// Export writes each package's nfpm config, files and scripts to dir/TARGET, and returns the configs' paths.
 // It replaces what an earlier export wrote there, and leaves the binaries in bin/ alone.
-func Export(dir string, p *render.Package, compression render.Compression) (string, error) {
+func Export(dir string, packages []*render.Package, compression render.Compression) ([]string, error) {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	configs := make([]string, len(packages))
+	for i, p := range packages {
+		group.Go(func() (err error) {
+			configs[i], err = export(dir, p, compression)
+			return err
+		})
+	}
+	return configs, group.Wait()
+}
+
+func export(dir string, p *render.Package, compression render.Compression) (string, error) {
 	tree, err := p.Tree(compression)
 	if err != nil {
 		return "", err
