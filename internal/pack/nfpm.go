@@ -4,13 +4,14 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"sync"
 
@@ -109,20 +110,28 @@ func (j job) withBinaries(contents files.Contents) files.Contents {
 }
 
 func (j job) inputSize() (total int64) {
-	for binary := range slices.Values(j.binaries) {
+	for _, binary := range j.binaries {
 		total += binary.Size
 	}
 	return total
 }
 
-// writeTree writes a package's config, files and scripts below dir.
+// writeTree writes a package's config, files and scripts below dir. It asks for each folder only once.
 func writeTree(dir string, tree []render.TreeFile) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	made := map[string]bool{}
 	for _, file := range tree {
-		to := filepath.Join(dir, file.Path)
-		if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
-			return err
+		for i, c := range file.Path {
+			if folder := file.Path[:i]; c == '/' && !made[folder] {
+				made[folder] = true
+				if err := os.Mkdir(filepath.Join(dir, folder), 0o755); err != nil && !errors.Is(err, fs.ErrExist) {
+					return err
+				}
+			}
 		}
-		if err := os.WriteFile(to, file.Data, 0o644); err != nil {
+		if err := os.WriteFile(filepath.Join(dir, file.Path), file.Data, 0o644); err != nil {
 			return err
 		}
 	}

@@ -3,6 +3,8 @@ package render
 import (
 	"bytes"
 	"fmt"
+	"regexp"
+	"strconv"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -36,23 +38,21 @@ func (p *Package) Tree(compression Compression) ([]TreeFile, error) {
 	return tree, nil
 }
 
+var decimalMode = regexp.MustCompile(`(?m)^( +mode: )([0-9]+)$`)
+
+// configYAML shows modes in octal. The contents come before the name, and hold no text of several lines.
 func (p *Package) configYAML(compression Compression) ([]byte, error) {
-	var root yaml.Node
-	if err := root.Encode(p.Config("", compression)); err != nil {
+	config, err := marshal(p.Config("", compression))
+	if err != nil {
 		return nil, err
 	}
-	showModesInOctal(&root)
-	return marshal(&root)
-}
-
-func showModesInOctal(node *yaml.Node) {
-	for i, child := range node.Content {
-		var mode uint32
-		if node.Kind == yaml.MappingNode && i%2 == 1 && node.Content[i-1].Value == "mode" && child.Decode(&mode) == nil {
-			child.Value = fmt.Sprintf("%#o", mode)
-		}
-		showModesInOctal(child)
-	}
+	end := bytes.Index(config, []byte("\nname: ")) + 1
+	contents := decimalMode.ReplaceAllFunc(config[:end], func(line []byte) []byte {
+		m := decimalMode.FindSubmatch(line)
+		mode, _ := strconv.Atoi(string(m[2]))
+		return fmt.Appendf(nil, "%s%#o", m[1], mode)
+	})
+	return append(contents, config[end:]...), nil
 }
 
 // changelogEntry is an entry in the format of goreleaser's chglog, the only one that nfpm reads.
