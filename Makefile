@@ -5,7 +5,7 @@ export CGO_ENABLED = 0
 build: ## Build bin/kubeparcel
 	go build -o bin/kubeparcel ./cmd/kubeparcel
 
-quickstart: build ## Build real packages into dist/
+quickstart: build ## Build real packages into dist/, and publish them in quickstart/repo/
 	@ci/quickstart.sh
 
 test: ## Set up what the tests need, and run them; ARGS goes to go test
@@ -37,4 +37,4 @@ bench: build ## Measure beside nfpm and the repository tools; ARGS may be -only 
 	@go run ./test/bench $(ARGS)
 
 clean:
-	rm -rf bin dist release
+	rm -rf bin dist quickstart release

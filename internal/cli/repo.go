@@ -156,7 +156,7 @@ func (f *changeFlags) print(command *cobra.Command, to store.Store, result repo.
 	}
 	if len(result.Packages) > 0 {
 		err = printTable(command, []string{"MINOR", "PACKAGE", "STATUS"}, result.Packages, func(o repo.Outcome) []string {
-			return []string{o.Line.String(), o.ID.String(), string(o.Status)}
+			return []string{o.Line.String(), o.String(), string(o.Status)}
 		})
 	}
 	switch signers := strings.Join(result.Index.Signers, " and "); {

@@ -79,7 +79,7 @@ func newRepoList() *cobra.Command {
 			return printJSON(command, report)
 		}
 		return printTable(command, []string{"MINOR", "PACKAGE", "SIZE", "PUBLISHED"}, report.Packages, func(p listedPackage) []string {
-			return []string{p.Line.String(), p.ID.String(), progress.Size(p.Size), p.Published.Format(time.DateOnly)}
+			return []string{p.Line.String(), p.String(), progress.Size(p.Size), p.Published.Format(time.DateOnly)}
 		})
 	})
 	return command

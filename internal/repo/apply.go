@@ -18,22 +18,30 @@ import (
 // apply carries a planned change out. Everything is signed before the commit,
 // so a signing command that fails leaves the repository as it was.
 func (c *change) apply(ctx context.Context, work string) error {
+	out := &rollout{store: c.Store, recovers: !c.before.Finished, previous: c.before.Message}
+	err := c.prepare(ctx, work, out)
+	if err == nil {
+		err = out.write(ctx)
+	}
+	if err != nil && !out.mayBeLive {
+		c.abandon(context.WithoutCancel(ctx))
+	}
+	return err
+}
+
+func (c *change) prepare(ctx context.Context, work string, out *rollout) error {
 	if err := c.addKeyrings(work); err != nil {
 		return err
 	}
 	if err := c.uploadAll(ctx, work); err != nil {
 		return err
 	}
-	out := &rollout{store: c.Store, previous: c.before.Message}
 	for _, name := range c.changedLines() {
 		if err := c.indexLine(ctx, c.next.Line(name), out); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	if err := c.indexRoot(ctx, out); err != nil {
-		return err
-	}
-	return out.write(ctx)
+	return c.indexRoot(ctx, out)
 }
 
 // indexLine makes a line's indexes and records, and signs its roots.

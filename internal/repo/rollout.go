@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"syscall"
 	"time"
 
 	"github.com/kubeparcel/kubeparcel/internal/repo/index"
@@ -13,6 +14,7 @@ import (
 // rollout is the files that follow the packages, in the order in which they are written.
 type rollout struct {
 	store    store.Store
+	recovers bool               // from a publisher that died, at a time that no file tells
 	hashed   []store.Document   // nothing that is live names these yet
 	commit   []byte             // the signed index; nil if it stays
 	previous []byte             // the signed index that it replaces
@@ -20,6 +22,8 @@ type rollout struct {
 	roots    [][]store.Document // each with its signatures
 	sweeps   []sweep
 	last     []store.Document // one by one, ending with index.json
+
+	mayBeLive bool // the commit was sent, and may count even if its answer was an error
 }
 
 func (r *rollout) add(document store.Document, signatures []store.Document) {
@@ -44,9 +48,11 @@ func (r *rollout) write(ctx context.Context) error {
 	ctx = context.WithoutCancel(ctx)
 	if r.commit != nil {
 		if err := r.store.Replace(ctx, store.Document{Path: index.SignedPath, Data: r.commit}, r.previous); err != nil {
+			r.mayBeLive = !errors.Is(err, syscall.ENOSPC)
 			return err
 		}
 	}
+	r.mayBeLive = true
 	if err := r.goLive(ctx); err != nil {
 		return fmt.Errorf("%w\nthe change is recorded, but has not reached every index; run the command again to finish it", err)
 	}
@@ -61,10 +67,11 @@ func (r *rollout) put(ctx context.Context, document store.Document) error {
 // seconds, and would tell a client that saw the first change that nothing is new.
 func (r *rollout) awaitNextSecond(ctx context.Context) error {
 	modified, err := r.store.Modified(ctx, index.JSONPath)
-	if errors.Is(err, store.ErrNotFound) {
-		return ctx.Err()
-	} else if err != nil {
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return err
+	}
+	if r.recovers {
+		modified = time.Now()
 	}
 	const tick = 10 * time.Millisecond // by which a file's time may lag behind the clock
 	select {

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"regexp"
@@ -83,4 +84,19 @@ func (s sweep) run(ctx context.Context, from store.Store) error {
 func (s sweep) spares(name string) bool {
 	isReplaceable := store.IsHashed(name) || s.keyring.MatchString(path.Base(name))
 	return !s.removed[name] && (!isReplaceable || s.kept[name])
+}
+
+// abandon deletes what a change wrote before it failed. On a full disk, each attempt would else leave less room for the next.
+func (c *change) abandon(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	for _, name := range c.changedLines() {
+		line := cmp.Or(c.before.Line(name), &index.Line{Name: name})
+		s := newSweep(c.before.Index, *line, c.records[name])
+		clear(s.removed)
+		for _, u := range c.uploads {
+			s.removed[u.to] = true
+		}
+		_ = s.run(ctx, c.Store) // what stays is listed nowhere, and harms no client
+	}
 }

@@ -88,15 +88,16 @@ func Setups(x *index.Index, line index.Line, address string) []Setup {
 func newSetup(x *index.Index, line index.Line, address string, manager Manager) Setup {
 	base, stem := address+"/"+index.Dir(line.Name, manager.Format()), keyring.Stem(x.Keyring)
 	key := File{keyring.Path(x.Keyring, manager.Format()), string(keyring.Contents(x, manager.Format()))}
-	keyURL, files, install := base+"/"+rpmmd.KeyPath, []File{}, "dnf install -y"
+	keyURL, files, install := base+"/"+rpmmd.KeyPath, []File{}, "rpm --import "+key.Path+"\n"
 	switch manager {
 	case APT:
 		keyURL, files, install = base+"/"+index.KeyPath, aptFiles(x, base, key.Path), "apt-get update\napt-get install -y"
 	case DNF:
 		files = append(files, File{"/etc/yum.repos.d/" + stem + ".repo", repoFile(stem, line, base, key.Path)})
+		install += "dnf install -y"
 	case Zypper:
 		files = append(files, File{"/etc/zypp/repos.d/" + stem + ".repo", repoFile(stem, line, base, key.Path) + "type=rpm-md\nautorefresh=1\n"})
-		install = "rpm --import " + key.Path + "\nzypper --non-interactive install"
+		install += "zypper --non-interactive install"
 	}
 	script := fmt.Sprintf("mkdir -p %s %s\ncurl -fsSL -o %s '%s'\nchmod 644 %[3]s\n", path.Dir(key.Path), path.Dir(files[0].Path), key.Path, keyURL)
 	for _, file := range files {

@@ -29,8 +29,19 @@ func (p Public) Check(signer string, now time.Time) error {
 	return cmp.Or(checkKey(p.primary(), now), checkKey(p.signers()[i], now))
 }
 
+// checkExport reads the key back as nodes would get it. The library garbles a signature with an unusual encoding.
+func (p Public) checkExport(signer string) error {
+	if all, err := parsePackets(p.packets()); err != nil || !all[0].Has(signer) {
+		return errors.New("its self-signatures have an unusual encoding; " + makeNew)
+	}
+	return nil
+}
+
 func checkKey(key openpgp.Key, now time.Time) error {
-	err := cmp.Or(checkAlgorithm(key.PublicKey), checkLife(key, now), checkBinding(key.SelfSignature))
+	err := cmp.Or(checkAlgorithm(key.PublicKey), checkLife(key, now))
+	if err == nil {
+		err = checkBinding(key.SelfSignature)
+	}
 	if err != nil && key.PublicKey.IsSubkey {
 		return fmt.Errorf("its subkey %s %w", fingerprint(key.PublicKey), err)
 	} else if err != nil {
@@ -64,13 +75,22 @@ func checkLife(key openpgp.Key, now time.Time) error {
 }
 
 func checkBinding(signature *packet.Signature) error {
-	strong := []crypto.Hash{crypto.SHA224, crypto.SHA256, crypto.SHA384, crypto.SHA512}
+	const remedy = "sign it anew with `kubeparcel key extend`"
+	for _, sub := range statementOf(signature) {
+		if kind := sub.SubType &^ criticalBit; kind != sub.SubType && kind != createdType && kind != issuerType {
+			return errors.New("has a self-signature with critical subpackets, which rpm 4.18 and older cannot import; " + remedy)
+		}
+	}
 	for ; signature != nil; signature = signature.EmbeddedSignature {
-		if !slices.Contains(strong, signature.Hash) {
-			return fmt.Errorf("is self-signed with %s, which sqv and rpm reject; sign it anew with `kubeparcel key extend`", signature.Hash)
+		if !isStrong(signature) {
+			return fmt.Errorf("is self-signed with %s, which sqv and rpm reject; %s", signature.Hash, remedy)
 		}
 	}
 	return nil
+}
+
+func isStrong(signature *packet.Signature) bool {
+	return slices.Contains([]crypto.Hash{crypto.SHA224, crypto.SHA256, crypto.SHA384, crypto.SHA512}, signature.Hash)
 }
 
 func algorithm(key *packet.PublicKey) string {

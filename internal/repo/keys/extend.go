@@ -2,9 +2,7 @@ package keys
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"crypto"
 	"errors"
 	"fmt"
 	"io"
@@ -38,7 +36,7 @@ func Extend(ctx context.Context, path string, how Extension) (Public, error) {
 	if err != nil {
 		return key, err
 	}
-	e := renewal{Extension: how, key: key, renewed: map[string]*packet.Signature{}}
+	e := renewal{Extension: how, key: key, renewed: map[string]*packet.OpaquePacket{}}
 	if err := e.sign(ctx); err != nil {
 		return key, fmt.Errorf("%s cannot be extended: %w", path, err)
 	}
@@ -57,7 +55,7 @@ func Extend(ctx context.Context, path string, how Extension) (Public, error) {
 type renewal struct {
 	Extension
 	key     Public
-	renewed map[string]*packet.Signature // by the old signature's own bytes
+	renewed map[string]*packet.OpaquePacket // by the old signature's own bytes
 }
 
 func (e *renewal) sign(ctx context.Context) error {
@@ -73,51 +71,47 @@ func (e *renewal) sign(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return own.use(ctx, func(private *packet.PrivateKey) (err error) {
-		for name, identity := range e.key.entity.Identities {
-			if identity.SelfSignature != nil && !identity.Revoked(time.Now()) {
-				err = cmp.Or(err, e.renew(identity.SelfSignature, own.public).SignUserId(name, own.public, private, config()))
-			}
-		}
-		for _, sub := range e.key.signers() {
-			if sub.PublicKey.IsSubkey && !sub.Revoked(time.Now()) {
-				err = cmp.Or(err, e.signSubkey(ctx, sub, private))
-			}
-		}
-		return err
-	})
-}
-
-func (e *renewal) signSubkey(ctx context.Context, sub openpgp.Key, primary *packet.PrivateKey) error {
-	binding := e.renew(sub.SelfSignature, sub.PublicKey)
-	if checkBinding(binding.EmbeddedSignature) != nil { // only the subkey can renew its consent
-		own, err := e.Secrets.unlock(sub)
-		if err != nil {
-			return err
-		}
-		binding.EmbeddedSignature = newSignature(sub.PublicKey, packet.SigTypePrimaryKeyBinding, time.Now())
-		err = own.use(ctx, func(private *packet.PrivateKey) error {
-			return binding.EmbeddedSignature.CrossSignKey(sub.PublicKey, &primary.PublicKey, private, config())
-		})
-		if err != nil {
-			return err
+	for name, identity := range e.key.entity.Identities {
+		if old := identity.SelfSignature; err == nil && old != nil && !identity.Revoked(time.Now()) {
+			e.renewed[nameOf(old)], err = own.selfSign(ctx, old.SigType, userSubject(own.public, name), statementOf(old).renewable().expiring(own.public, e.Expires))
 		}
 	}
-	return binding.SignKey(sub.PublicKey, primary, config())
+	for _, sub := range e.key.signers() {
+		if err == nil && sub.PublicKey.IsSubkey && !sub.Revoked(time.Now()) {
+			e.renewed[nameOf(sub.SelfSignature)], err = e.bind(ctx, sub, own)
+		}
+	}
+	return err
 }
 
-// renew returns an unsigned successor of a self-signature.
-func (e *renewal) renew(old *packet.Signature, of *packet.PublicKey) *packet.Signature {
-	next := *old
-	next.Hash, next.CreationTime, next.KeyLifetimeSecs = crypto.SHA256, time.Now(), lifetime(of, e.Expires)
-	e.renewed[serialized(old)] = &next
-	return &next
+func (e *renewal) bind(ctx context.Context, sub openpgp.Key, primary secret) (*packet.OpaquePacket, error) {
+	subject := keySubject(primary.public, sub.PublicKey)
+	consent, err := e.consent(ctx, sub, subject)
+	if err != nil {
+		return nil, err
+	}
+	statement := statementOf(sub.SelfSignature).renewable().expiring(sub.PublicKey, e.Expires).with(embeddedType, consent.Contents...)
+	return primary.selfSign(ctx, packet.SigTypeSubkeyBinding, subject, statement)
 }
 
-func serialized(signature *packet.Signature) string {
-	var out bytes.Buffer
-	_ = signature.Serialize(&out) // what was parsed can be written
-	return out.String()
+// consent returns the subkey's own signature on the binding. It needs the subkey's secret only if the old one is weak.
+func (e *renewal) consent(ctx context.Context, sub openpgp.Key, subject []byte) (*packet.OpaquePacket, error) {
+	if old := sub.SelfSignature.EmbeddedSignature; isStrong(old) {
+		return opaque(old)
+	}
+	own, err := e.Secrets.unlock(sub)
+	if err != nil {
+		return nil, err
+	}
+	return own.selfSign(ctx, packet.SigTypePrimaryKeyBinding, subject, nil)
+}
+
+func nameOf(signature *packet.Signature) string {
+	raw, err := opaque(signature)
+	if err != nil {
+		return ""
+	}
+	return string(raw.Contents)
 }
 
 // apply copies the file packet by packet, so that what the library does not understand survives.
@@ -133,8 +127,8 @@ func (e *renewal) apply(packets []byte) ([]byte, error) {
 		}
 		write := raw.Serialize
 		if parsed, err := raw.Parse(); err == nil {
-			if old, ok := parsed.(*packet.Signature); ok && e.renewed[serialized(old)] != nil {
-				write = e.renewed[serialized(old)].Serialize
+			if old, ok := parsed.(*packet.Signature); ok && e.renewed[nameOf(old)] != nil {
+				write = e.renewed[nameOf(old)].Serialize
 			}
 		}
 		if err := write(&out); err != nil {

@@ -61,12 +61,8 @@ func Generate(ctx context.Context, path string, r Request) (Public, error) {
 		return Public{}, err
 	}
 	user := &packet.UserId{Id: fmt.Sprintf("%s <%s>", strings.TrimSpace(r.Name), r.Email)}
-	signature := newSignature(own.public, packet.SigTypePositiveCert, now)
-	signature.FlagsValid, signature.FlagSign, signature.FlagCertify, signature.IsPrimaryId = true, true, true, new(true)
-	signature.KeyLifetimeSecs = lifetime(own.public, r.Expires)
-	err = own.use(ctx, func(private *packet.PrivateKey) error {
-		return signature.SignUserId(user.Id, own.public, private, config())
-	})
+	statement := subpackets{}.with(keyFlagsType, packet.KeyFlagCertify|packet.KeyFlagSign).with(primaryUserIDType, 1).expiring(own.public, r.Expires)
+	signature, err := own.selfSign(ctx, packet.SigTypePositiveCert, userSubject(own.public, user.Id), statement)
 	if err != nil {
 		return Public{}, err
 	}
@@ -121,13 +117,6 @@ func (r Request) writePrimary(to *bytes.Buffer, own secret) error {
 		}
 	}
 	return own.private.Serialize(to)
-}
-
-func lifetime(key *packet.PublicKey, expires time.Time) *uint32 {
-	if expires.IsZero() {
-		return nil
-	}
-	return new(uint32(expires.Unix() - key.CreationTime.Unix()))
 }
 
 // save writes a key aside, and has place give it its name. It reads the key back first.

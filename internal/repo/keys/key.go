@@ -67,6 +67,9 @@ func load(path string, secrets Secrets) (key Key, err error) {
 	}
 	signer, err := key.signer(time.Now())
 	if err == nil {
+		err = key.checkExport(fingerprint(signer.PublicKey))
+	}
+	if err == nil {
 		key.secret, err = secrets.unlock(signer)
 	}
 	if err != nil {

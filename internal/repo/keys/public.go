@@ -41,8 +41,8 @@ func (p Public) UserID() string {
 }
 
 // Has reports whether the fingerprint is that of the primary key or of a signing subkey.
-func (p Public) Has(print string) bool {
-	return print == p.Fingerprint() || slices.ContainsFunc(p.signers(), func(key openpgp.Key) bool { return fingerprint(key.PublicKey) == print })
+func (p Public) Has(wanted string) bool {
+	return wanted == p.Fingerprint() || slices.ContainsFunc(p.signers(), func(key openpgp.Key) bool { return fingerprint(key.PublicKey) == wanted })
 }
 
 func (p Public) primary() openpgp.Key {
@@ -108,8 +108,8 @@ func longer(a, b []*packet.Signature) []*packet.Signature {
 	return a
 }
 
-// packets returns what a client needs, always in the same order. Encryption subkeys and
-// other people's signatures are left out: old rpm fails on algorithms that it does not know.
+// packets returns what a client needs, always in the same order. Subkeys that cannot sign and
+// other people's signatures are left out: old rpm refuses a whole key for one part that it does not accept.
 func (p Public) packets() []byte {
 	var out bytes.Buffer
 	signatures := func(all ...*packet.Signature) {
@@ -128,7 +128,7 @@ func (p Public) packets() []byte {
 		}
 	}
 	for _, key := range slices.Backward(p.signers()) {
-		if key.PublicKey.IsSubkey && checkAlgorithm(key.PublicKey) == nil {
+		if key.PublicKey.IsSubkey && checkAlgorithm(key.PublicKey) == nil && checkBinding(key.SelfSignature) == nil {
 			_ = key.PublicKey.Serialize(&out)
 			signatures(key.SelfSignature)
 			signatures(key.Revocations...)

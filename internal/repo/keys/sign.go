@@ -15,16 +15,12 @@ import (
 	"github.com/sassoftware/go-rpmutils"
 )
 
-// config marks no subpacket as critical and adds no notation, as gpg does: old rpm and yum refuse both.
+// config makes signatures as plain as gpg's: no notation, and no subpacket marked as critical.
 func config() *packet.Config {
 	return &packet.Config{
 		DefaultHash: crypto.SHA256, DefaultCipher: packet.CipherAES256, NonDeterministicSignaturesViaNotation: new(false),
-		InsecureGenerateNonCriticalKeyFlags: true, InsecureGenerateNonCriticalSignatureCreationTime: true,
+		InsecureGenerateNonCriticalSignatureCreationTime: true,
 	}
-}
-
-func newSignature(by *packet.PublicKey, kind packet.SignatureType, at time.Time) *packet.Signature {
-	return &packet.Signature{Version: 4, SigType: kind, PubKeyAlgo: by.PubKeyAlgo, Hash: crypto.SHA256, CreationTime: at, IssuerKeyId: &by.KeyId}
 }
 
 // Sign returns every key's detached signature, in one armored block.
@@ -52,7 +48,8 @@ func (r Ring) ClearSign(ctx context.Context, text []byte) ([]byte, error) {
 func (r Ring) sign(ctx context.Context, data []byte, kind packet.SignatureType) ([]byte, error) {
 	var packets bytes.Buffer
 	for _, key := range r {
-		signature, hash := newSignature(key.secret.public, kind, time.Now()), crypto.SHA256.New()
+		by, hash := key.secret.public, crypto.SHA256.New()
+		signature := &packet.Signature{SigType: kind, PubKeyAlgo: by.PubKeyAlgo, Hash: crypto.SHA256, CreationTime: time.Now(), IssuerKeyId: &by.KeyId}
 		hash.Write(data)
 		err := key.secret.use(ctx, func(private *packet.PrivateKey) error { return signature.Sign(hash, private, config()) })
 		if err == nil {

@@ -60,7 +60,7 @@ func (s Signed) Signers(among []Public) []string {
 func (s Signed) isBy(key *packet.PublicKey, signature *packet.Signature) bool {
 	isOverData := signature.SigType == packet.SigTypeBinary || signature.SigType == packet.SigTypeText
 	hash, err := signature.PrepareVerify()
-	if err != nil || !isOverData || !signature.CheckKeyIdOrFingerprint(key) || checkBinding(signature) != nil {
+	if err != nil || !isOverData || !signature.CheckKeyIdOrFingerprint(key) || !isStrong(signature) {
 		return false
 	}
 	hash.Write(s.hashed)

@@ -3,6 +3,7 @@ package site
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed" // for the page
 	"html/template"
 	"slices"
@@ -21,7 +22,7 @@ var source string
 type page struct {
 	*index.Index
 	Placeholder string
-	Sections    []section // newest first
+	Sections    []section // stable before prerelease, and newest first
 }
 
 type section struct {
@@ -50,6 +51,7 @@ func Page(x *index.Index) (store.Document, error) {
 	for _, line := range slices.Backward(x.Lines) {
 		p.Sections = append(p.Sections, section{line, client.Setups(x, line, address), rows(line)})
 	}
+	slices.SortStableFunc(p.Sections, func(a, b section) int { return cmp.Compare(b.Name.Channel, a.Name.Channel) })
 	var text bytes.Buffer
 	err = layout.Execute(&text, p)
 	return store.Document{Path: index.PagePath, Data: text.Bytes()}, err

@@ -1,0 +1,105 @@
+package depends
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/kubeparcel/kubeparcel/internal/pkgfile"
+	"github.com/kubeparcel/kubeparcel/internal/plan"
+	"github.com/kubeparcel/kubeparcel/internal/platform"
+	"github.com/kubeparcel/kubeparcel/internal/repo/index"
+	"github.com/kubeparcel/kubeparcel/internal/version"
+	"github.com/kubeparcel/kubeparcel/test/testenv"
+)
+
+// entry reads "NAME VERSION ARCH FORMAT; FIELD: VALUE; ...". Packages with one letter for a name are ours.
+func entry(text string) index.Entry {
+	parts := strings.Split(text, "; ")
+	words := strings.Fields(parts[0])
+	v, _ := version.Parse(words[1])
+	e := index.Entry{Package: index.Package{
+		ID:    index.ID{Name: words[0], Version: v, Revision: 1, Arch: platform.Arch(words[2]), Format: platform.Format(words[3])},
+		Needs: []string{"a", "b", "c"},
+	}}
+	for _, part := range parts[1:] {
+		name, value, _ := strings.Cut(part, ": ")
+		e.Fields = append(e.Fields, pkgfile.Field{Name: name, Value: value})
+	}
+	return e
+}
+
+func TestGaps(t *testing.T) {
+	for name, line := range map[string]struct {
+		packages []string
+		want     string
+	}{
+		"the distribution's packages are taken for granted": {[]string{"a 1.0.0 amd64 deb; Depends: libc6 (>= 2), mount"}, ""},
+		"a weak dependency may be missing":                  {[]string{"a 1.0.0 amd64 deb; Recommends: b"}, ""},
+		"one version must meet both ends of a range": {
+			[]string{"a 1.0.0 amd64 deb; Depends: b (>= 2.0.0), b (<< 3.0.0)", "b 1.0.0 amd64 deb", "b 3.0.0 amd64 deb"}, "requires b >= 2.0.0, b << 3.0.0",
+		},
+		"a retained version counts": {
+			[]string{"a 1.0.0 amd64 rpm; Requires: b = 1.0.0", "a 2.0.0 amd64 rpm; Requires: b = 2.0.0", "b 2.0.0 amd64 rpm"}, "a/1.0.0-1/amd64/rpm cannot",
+		},
+		"a pre-release is below its release": {[]string{"a 1.0.0 amd64 rpm; Requires: b >= 2.0.0", "b 2.0.0-rc.1 amd64 rpm"}, "requires b >= 2.0.0"},
+		"a package for all serves each":      {[]string{"a 1.0.0 arm64 deb; Depends: b", "b 1.0.0 all deb"}, ""},
+		"and must install on each": {
+			[]string{"a 1.0.0 all deb; Depends: b", "b 1.0.0 amd64 deb", "c 1.0.0 arm64 deb"}, "a/1.0.0-1/all/deb cannot be installed on arm64",
+		},
+		"another package may provide it": {[]string{"a 1.0.0 amd64 deb; Depends: b (>= 1)", "c 1.0.0 amd64 deb; Provides: b (= 2)"}, ""},
+		"to dpkg only with a version":    {[]string{"a 1.0.0 amd64 deb; Depends: b (>= 1)", "c 1.0.0 amd64 deb; Provides: b"}, "requires b >= 1"},
+		"a conflict rules a version out": {[]string{"a 1.0.0 amd64 deb; Depends: b", "b 1.0.0 amd64 deb; Conflicts: a (<< 2)"}, "no choice of versions"},
+		"two versions cannot both be had": {
+			[]string{"a 1.0.0 amd64 rpm; Requires: b = 1.0.0, c", "b 1.0.0 amd64 rpm", "b 2.0.0 amd64 rpm", "c 1.0.0 amd64 rpm; Requires: b = 2.0.0"}, "no choice of versions",
+		},
+		"an older version may be the one that fits": {
+			[]string{"a 1.0.0 amd64 rpm; Requires: b, c", "b 1.0.0 amd64 rpm", "b 2.0.0 amd64 rpm", "c 1.0.0 amd64 rpm; Requires: b < 2.0.0, a"}, "",
+		},
+	} {
+		var entries []index.Entry
+		for _, text := range line.packages {
+			entries = append(entries, entry(text))
+		}
+		gaps := Gaps(plan.Line{}, entries)
+		if line.want == "" && len(gaps) > 0 || line.want != "" && (len(gaps) != 1 || !strings.Contains(gaps[0].Error(), line.want)) {
+			t.Errorf("%s: got %v, want %q", name, errors.Join(gaps...), line.want)
+		}
+	}
+}
+
+func TestComparisonsAgreeWithDpkgAndRPM(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
+	full := func() string {
+		return pick("", "", "1:") + "1." + pick("9", "10") + pick("", "~rc.1", "~alpha.10", "+acme.2", "+acme.10", "+9ab", "+abc") + "-" + pick("1", "2", "10")
+	}
+	for range 40 {
+		a, b := full(), full()
+		isLess := testenv.Run(t, exec.Command(testenv.Tool(t, "dpkg"), "--compare-versions", a, "lt", b)).Status == 0
+		if got := (relation{"x", "<<", b}).allows(platform.DEB, relation{"x", "=", a}); got != isLess {
+			t.Errorf("%s << %s: we say %t, and dpkg does not", a, b, got)
+		}
+		isLess = testenv.Output(t, "rpm", "--eval", fmt.Sprintf(`%%[v"%s" < v"%s"]`, a, b)) == "1"
+		if got := (relation{"x", "<", b}).allows(platform.RPM, relation{"x", "=", a}); got != isLess {
+			t.Errorf("%s < %s: we say %t, and rpm does not", a, b, got)
+		}
+	}
+}
+
+func FuzzRelations(f *testing.F) {
+	f.Add("b (>= 1:2~a-3), c, (x")
+	f.Add("b <= 2.0.0-1, /bin/sh")
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, format := range []string{"deb", "rpm"} {
+			a := entry("a 1.0.0 amd64 " + format)
+			a.Fields = []pkgfile.Field{{Name: "Depends", Value: text}}
+			if gaps := Gaps(plan.Line{}, []index.Entry{a, entry("b 2.0.0 amd64 " + format)}); len(gaps) > 1 {
+				t.Errorf("one package has %d gaps", len(gaps))
+			}
+		}
+	})
+}

@@ -1,0 +1,123 @@
+package keys
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"math/big"
+	"slices"
+	"time"
+
+	"github.com/ProtonMail/go-crypto/openpgp/packet"
+)
+
+// The library marks a key's expiry as critical, and rpm 4.18 and older then cannot import
+// the key. So self-signatures are put together here, as RFC 9580 section 5.2 lays them out.
+
+// The types of subpacket in use.
+const (
+	createdType           = 2
+	lifetimeType          = 9
+	issuerType            = 16
+	primaryUserIDType     = 25
+	keyFlagsType          = 27
+	embeddedType          = 32
+	issuerFingerprintType = 33
+
+	criticalBit = 0x80
+)
+
+const signatureTag, sha256ID, userIDPrefix = 2, 8, 0xb4
+
+type subpackets []*packet.OpaqueSubpacket
+
+// statementOf returns the signed subpackets of a version 4 signature.
+func statementOf(signature *packet.Signature) subpackets {
+	const before, after = 6, 6 // the header and the trailer that are hashed with them
+	all, _ := packet.OpaqueSubpackets(signature.HashSuffix[before : len(signature.HashSuffix)-after])
+	return all
+}
+
+func (s subpackets) with(kind uint8, contents ...byte) subpackets {
+	return append(s, &packet.OpaqueSubpacket{SubType: kind, Contents: contents})
+}
+
+// renewable returns what a successor repeats, with nothing marked as critical.
+func (s subpackets) renewable() (kept subpackets) {
+	for _, sub := range s {
+		kind := sub.SubType &^ criticalBit
+		if !slices.Contains([]uint8{createdType, lifetimeType, issuerType, embeddedType, issuerFingerprintType}, kind) {
+			kept = kept.with(kind, sub.Contents...)
+		}
+	}
+	return kept
+}
+
+func (s subpackets) expiring(key *packet.PublicKey, at time.Time) subpackets {
+	if at.IsZero() {
+		return s
+	}
+	return s.with(lifetimeType, binary.BigEndian.AppendUint32(nil, uint32(at.Unix()-key.CreationTime.Unix()))...)
+}
+
+func (s subpackets) encode() []byte {
+	var area []byte
+	for _, sub := range s {
+		switch size := len(sub.Contents) + 1; { // in its shortest form, which the library assumes when it writes the key again
+		case size < 192:
+			area = append(area, byte(size))
+		case size < 16320:
+			area = binary.BigEndian.AppendUint16(area, uint16(size-192+192<<8))
+		default:
+			area = binary.BigEndian.AppendUint32(append(area, 255), uint32(size))
+		}
+		area = append(append(area, sub.SubType), sub.Contents...)
+	}
+	return append(binary.BigEndian.AppendUint16(nil, uint16(len(area))), area...)
+}
+
+func userSubject(primary *packet.PublicKey, userID string) []byte {
+	return append(binary.BigEndian.AppendUint32(append(keySubject(primary), userIDPrefix), uint32(len(userID))), userID...)
+}
+
+func keySubject(keys ...*packet.PublicKey) []byte {
+	var subject bytes.Buffer
+	for _, key := range keys {
+		_ = key.SerializeForHash(&subject) // a buffer cannot fail
+	}
+	return subject.Bytes()
+}
+
+// selfSign returns a signature packet that makes a statement about a subject.
+func (s secret) selfSign(ctx context.Context, kind packet.SignatureType, subject []byte, statement subpackets) (*packet.OpaquePacket, error) {
+	statement = statement.with(createdType, binary.BigEndian.AppendUint32(nil, uint32(time.Now().Unix()))...).
+		with(issuerFingerprintType, append([]byte{4}, s.public.Fingerprint...)...)
+	hashed := append([]byte{4, byte(kind), byte(packet.PubKeyAlgoRSA), sha256ID}, statement.encode()...)
+	digest := sha256.Sum256(slices.Concat(subject, hashed, binary.BigEndian.AppendUint32([]byte{4, 0xff}, uint32(len(hashed)))))
+	var value big.Int
+	err := s.use(ctx, func(private *packet.PrivateKey) error {
+		signer, ok := private.PrivateKey.(crypto.Signer)
+		if !ok {
+			return errors.New("only an RSA key can sign")
+		}
+		signature, err := signer.Sign(rand.Reader, digest[:], crypto.SHA256)
+		value.SetBytes(signature)
+		return err
+	})
+	unhashed := subpackets{}.with(issuerType, binary.BigEndian.AppendUint64(nil, s.public.KeyId)...).encode()
+	body := slices.Concat(hashed, unhashed, digest[:2], binary.BigEndian.AppendUint16(nil, uint16(value.BitLen())), value.Bytes())
+	return &packet.OpaquePacket{Tag: signatureTag, Contents: body}, err
+}
+
+// opaque returns a parsed signature as a packet again.
+func opaque(signature *packet.Signature) (*packet.OpaquePacket, error) {
+	var out bytes.Buffer
+	writeErr := signature.Serialize(&out)
+	raw, err := packet.NewOpaqueReader(&out).Next()
+	return raw, cmp.Or(writeErr, err)
+}

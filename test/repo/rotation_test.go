@@ -1,0 +1,97 @@
+package repo
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/kubeparcel/kubeparcel/test/testenv"
+)
+
+// The oldest and the newest of each client.
+var keyClients = []string{"bullseye/apt", "trixie/apt", "bullseye/dnf", "trixie/dnf", "trixie/zypper"}
+
+// follow runs a publisher's step of the key guide, in the folder of the repository's key.
+func (s site) follow(marker string) {
+	s.t.Helper()
+	step := strings.ReplaceAll(testenv.CodeBlock(s.t, "docs/keys.md", marker), "key generate", "key generate --bits=2048")
+	shell(s.t, filepath.Dir(s.key), step, "REPO="+s.location).Expect(s.t, 0)
+}
+
+func (c customer) updateKeys() {
+	c.site.t.Helper()
+	c.quietly(testenv.CodeBlock(c.site.t, "docs/keys.md", "# "+c.manager+" nodes"))
+}
+
+// withOwnKey starts a repository whose key file the test may change. Its 1.29 gets no more releases.
+func withOwnKey(t testing.TB, name, from string) site {
+	s := site{t, filepath.Join(t.TempDir(), "repo"), filepath.Join(t.TempDir(), name)}
+	testenv.CopyFile(t, from, s.key)
+	return s.publish(kubectl(t, "1.29.4", gzipped), kubectl(t, "1.34.0", gzipped))
+}
+
+// everyMinorServes checks the key files of every minor.
+func (s site) everyMinorServes(keyFile string) {
+	s.t.Helper()
+	public := testenv.Kubeparcel(s.t, "key", "show", keyFile, "--public").Expect(s.t, 0).Stdout
+	for _, line := range []string{"stable/v1.29", "stable/v1.34"} {
+		equal(s.t, s.read(line+"/deb/Release.key"), public)
+		testenv.Contains(s.t, s.read(line+"/rpm/repodata/repomd.xml.key"), public)
+	}
+	site{s.t, s.location, keyFile}.verify()
+}
+
+func TestR7NodesThatFollowTheRotationGuideNeverLoseUpdates(t *testing.T) {
+	onNodes(t, keyClients, func(t *testing.T, boot func(site) customer) {
+		c := boot(withOwnKey(t, "old.asc", key(t, "main")))
+		renewed := site{t, c.location, filepath.Join(filepath.Dir(c.key), "new.asc")}
+		c.setUp()
+
+		c.follow("--key old.asc --key new.asc")
+		c.tryPublish(kubectl(t, "1.34.1", gzipped)).Expect(t, 1, "give each of its keys")
+		renewed.publish(kubectl(t, "1.34.1", gzipped), "--key", c.key)
+		c.installs("kubectl", "1.34.1-1") // it knows only the old key
+		c.updateKeys()
+
+		c.follow("--key new.asc --key old.asc")
+		c.publish(kubectl(t, "1.34.2", gzipped), "--key", renewed.key)
+		c.Run(c.installScript("kubectl", "1.34.2-1"))
+
+		c.follow(`"$REPO" --key new.asc` + "\n")
+		c.updateKeys()
+		renewed.publish(kubectl(t, "1.34.3", gzipped))
+		c.installs("kubectl", "1.34.3-1")
+		c.installs("kubectl", "1.34.0-1") // the old key signed this RPM
+		c.everyMinorServes(renewed.key)
+		if c.manager == "apt" {
+			equal(t, testenv.ReadFile(t, c.Path("/usr/share/keyrings/kubeparcel-keyring.asc")), c.read("Release.key"))
+		}
+	})
+}
+
+func TestR7NodesOutliveTheFirstExpiryOfAnExtendedKey(t *testing.T) {
+	const inSixtyDays = "export LD_PRELOAD=/usr/lib/libfaketime.so.1 FAKETIME=+60d NO_FAKE_STAT=1\n"
+	faketime, _ := filepath.Glob("/usr/lib/*/faketime/libfaketime.so.1")
+	if len(faketime) == 0 {
+		testenv.Skip(t, "libfaketime")
+	}
+	onNodes(t, []string{"bookworm/apt", "trixie/dnf", "trixie/zypper"}, func(t *testing.T, boot func(site) customer) {
+		c := boot(withOwnKey(t, "key.asc", key(t, "brief", "--expires=40d")))
+		testenv.CopyFile(t, faketime[0], c.Path("/usr/lib/libfaketime.so.1"))
+		c.setUp()
+		c.follow("key extend key.asc")
+		c.everyMinorServes(c.key)
+		if c.manager == "apt" && c.Try(inSixtyDays+c.installScript("kubectl", "1.34.0-1")).Status == 0 {
+			t.Fatal("the node's clock did not move: its copy of the key has not expired")
+		}
+		c.updateKeys()
+		if c.manager != "apt" {
+			c.quietly("FINGERPRINT=" + fingerprint(t, c.key) + "\n" + testenv.CodeBlock(t, "docs/keys.md", "rpm -e"))
+			imported := testenv.WriteFiles(t, t.TempDir(), "key", c.Run("rpm -q --qf '%{description}' gpg-pubkey")) + "/key"
+			equal(t, testenv.Kubeparcel(t, "key", "show", "--public", imported).Stdout, c.read("Release.key"))
+		}
+		c.publish(kubectl(t, "1.34.1", gzipped))
+		c.quietly(inSixtyDays + c.installScript("kubectl", "1.34.1-1"))
+		c.has("kubectl", "1.34.1-1")
+	})
+}
