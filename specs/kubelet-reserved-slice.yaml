@@ -21,7 +21,7 @@ values:
     description: The slice's name, which must not be systemd's or Kubernetes' own. A dash nests it in another slice.
   - name: reservedResources
     default: ""
-    pattern: '((cpu|memory|ephemeral-storage|pid)=[0-9][0-9.]*[a-zA-Z]{0,2}(,(cpu|memory|ephemeral-storage|pid)=[0-9][0-9.]*[a-zA-Z]{0,2})*)?'
+    pattern: '((cpu|memory|ephemeral-storage|pid)=[0-9]+(\.[0-9]+)?(m|k|[MGTPE]|[KMGTPE]i)?(,(cpu|memory|ephemeral-storage|pid)=[0-9]+(\.[0-9]+)?(m|k|[MGTPE]|[KMGTPE]i)?)*)?'
     description: What the kubelet keeps from pods for the slice, such as cpu=200m,memory=512Mi.
   - name: reservedEnforce
     default: false

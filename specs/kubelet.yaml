@@ -52,6 +52,7 @@ contents:
   - {src: kubelet/80-kubelet.preset, dst: /usr/lib/systemd/system-preset/80-kubelet.preset}
   - {src: kubelet/launch.sh, dst: /usr/libexec/kubelet/launch, mode: "0755", expand: true}
   - {src: kubelet/needrestart.conf, dst: /etc/needrestart/conf.d/kubeparcel-kubelet.conf}
+  - {src: kubelet/apt.conf, dst: /etc/apt/apt.conf.d/50kubeparcel-kubelet, when: {format: deb}}
 
   - src: kubelet/20-enable-on-join.conf
     dst: ${{ unitDir }}/kubelet.service.d/20-enable-on-join.conf

@@ -39,7 +39,7 @@ func checkShadow(n *node) []Finding {
 		return nil
 	}
 	for _, packaged := range []string{"/usr/lib/systemd/system" + dropIn, "/lib/systemd/system" + dropIn} {
-		if want, ok := n.Text(packaged); ok {
+		if want, ok := n.Text(packaged); ok && !n.sameFile(packaged, adminUnits+dropIn) {
 			findings := found("drop-in-shadowed", "Move what you changed to a drop-in of another name, delete this one, and run: systemctl daemon-reload",
 				"%s hides %s, so upgrades of kubeadm do not reach the kubelet's unit.", adminUnits+dropIn, packaged)
 			if own, _ := n.Text(adminUnits + dropIn); own == want && n.link(adminUnits+dropIn) == "" {

@@ -101,6 +101,21 @@ func checkTargetSkew(n *node) []Finding {
 	return nil
 }
 
+// checkTargetOrder finds the one skew that a worker's package scripts cannot see.
+func checkTargetOrder(n *node) []Finding {
+	if !n.hasTarget() || n.exists(apiserverManifest) {
+		return nil
+	}
+	window, ok := skew.Policy(n.catalog.Skew).Window(skew.Instance{Component: catalog.Kubelet, Minor: n.target}, catalog.APIServer)
+	for _, server := range n.apiservers {
+		if ok && server.minor.Compare(window.Oldest) < 0 {
+			return found("control-plane-behind", fmt.Sprintf("Upgrade the control plane to %s before this node.", window.Oldest),
+				"kubelet %s would be newer than the API server at %s, which is at %s.", n.target, server.from, server.minor)
+		}
+	}
+	return nil
+}
+
 func checkRuntimeVersion(n *node) []Finding {
 	release, err := n.catalog.Release(n.target)
 	if err != nil {

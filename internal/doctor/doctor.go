@@ -51,7 +51,8 @@ type Report struct {
 
 var checks = []func(*node) []Finding{
 	checkEnabled, checkRunningVersion, checkShadow, checkConfigDir, checkSocket, checkSkew,
-	checkNamespaces, checkSlices, checkControllers, checkFlags, checkCgroupVersion, checkTargetSkew, checkRuntimeVersion,
+	checkNamespaces, checkSlices, checkControllers, checkFlags, checkCgroupVersion,
+	checkTargetSkew, checkTargetOrder, checkRuntimeVersion,
 }
 
 // Examine checks a node. It writes nothing unless options.Fix is set.

@@ -45,6 +45,12 @@ func (f *files) exists(name string) bool {
 	return err == nil
 }
 
+func (f *files) sameFile(a, b string) bool {
+	first, firstErr := os.Stat(f.path(a))
+	second, secondErr := os.Stat(f.path(b))
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
 // link returns the target of a symbolic link, or the empty string.
 func (f *files) link(name string) string {
 	target, _ := os.Readlink(filepath.Join(f.path(path.Dir(name)), path.Base(name)))

@@ -29,8 +29,3 @@ namespace_of() {
 	done
 	return 1
 }
-
-runtime_namespace() {
-	# shellcheck disable=SC2086 # a list of words
-	namespace_of $runtimes
-}

@@ -15,7 +15,8 @@ if [ "$1" = --check ]; then
 	exit 0
 fi
 
-if ! runtime=$(runtime_namespace); then
+# shellcheck disable=SC2086 # a list of words
+if ! runtime=$(namespace_of $runtimes); then
 	is_enabled || is_pinned || exec "$@"
 	say "neither containerd nor CRI-O is running, so the kubelet does not start. See: systemctl status kubens"
 	exit 1

@@ -36,15 +36,31 @@ pass_down() {
 }
 
 # is_set FLAG FIELD says whether the kubelet has the flag, or some configuration file gives the field a value.
+# The kubelet reads _ in a flag as -.
 is_set() {
-	case $arguments in *"$1"*) return 0 ;; esac
-	printf '%s\n' "$arguments" | grep -Eo -e '--config(-dir)?[= ]+[^ "'\'']+' | {
-		set -- "$2" /etc/kubernetes/kubelet.conf.d
+	case "$(printf %s "$arguments" | tr _ -) " in *"$1"[=\ ]*) return 0 ;; esac
+	printf '%s\n' "$arguments" | grep -Eo -e '--config([-_]dir)?[= ]+[^ "'\'']+' | {
+		not_empty="(\$|[^ \"'{]|[\"'][^\"']|[{] *[^ }])"
+		pattern="^[^#]*$2\"? *: *$not_empty"
+		set -- /etc/kubernetes/kubelet.conf.d
 		while read -r flag; do set -- "$@" "${flag##*[= ]}"; done
-		pattern="^[^#]*$1\"? *: *(\$|[^ \"']|[\"'][^\"'])"
-		shift
 		grep -EqsR "$pattern" "$@"
 	}
+}
+
+# Sets has_amounts, and flags if the amounts are KUBE_RESERVED's.
+choose_amounts() {
+	amount='(cpu|memory|ephemeral-storage|pid)=[0-9]+(\.[0-9]+)?(m|k|[MGTPE]|[KMGTPE]i)?'
+	amounts=$(printf %s "${KUBE_RESERVED:-}" | tr -d '[:space:]')
+	has_amounts=true flags=
+	if is_set --kube-reserved kubeReserved; then
+		[ -z "$amounts" ] || echo "KUBE_RESERVED is not used, since the kubelet has its own kubeReserved."
+	elif echo "$amounts" | grep -Eqx "$amount(,$amount)*"; then
+		flags=--kube-reserved=$amounts
+	else
+		[ -z "$amounts" ] || echo "KUBE_RESERVED is not used, since the kubelet would exit on $amounts. Write it like cpu=200m,memory=512Mi."
+		has_amounts=false
+	fi
 }
 
 wants_enforcement() {
@@ -53,8 +69,8 @@ wants_enforcement() {
 }
 
 can_enforce() {
-	if [ -z "${KUBE_RESERVED:-}" ]; then
-		echo "kube-reserved is not enforced, since KUBE_RESERVED names no amounts."
+	if ! $has_amounts; then
+		echo "kube-reserved is not enforced, since no amounts are given."
 	elif is_set --enforce-node-allocatable enforceNodeAllocatable; then
 		echo "The kubelet's own enforceNodeAllocatable decides whether kube-reserved is enforced."
 	elif ! $has_controllers; then
@@ -68,8 +84,7 @@ can_enforce() {
 has_controllers=true
 add_controllers || has_controllers=false
 
-# A space after a comma would split the flag, and the kubelet would exit.
-flags=${KUBE_RESERVED:+--kube-reserved=$(printf %s "$KUBE_RESERVED" | tr -d '[:space:]')}
+choose_amounts
 if is_set --reserved-cpus reservedSystemCPUs; then
 	echo "$cgroup is not named as the kube-reserved cgroup, since the kubelet refuses that together with reservedSystemCPUs."
 else

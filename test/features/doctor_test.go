@@ -58,6 +58,7 @@ func TestDoctorJudgesVersionsAndUpgrades(t *testing.T) {
 		server := m.Serve(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"gitVersion":"v1.32.3"}`) }))
 		m.Run("sed -i.kept 's|server: .*|server: " + server + "|' /etc/kubernetes/kubelet.conf")
 		testenv.Contains(t, diagnose(t, m, "", "version-skew", "version-skew").Findings[0].Evidence, "kubelet 1.34 is too new for apiserver 1.32", server)
+		diagnose(t, m, "--target 1.33", "version-skew", "version-skew", "control-plane-behind")
 		m.Run("mv /etc/kubernetes/kubelet.conf{.kept,}; systemctl stop kubelet")
 
 		// The flag is the file's only one, and kubeadm 1.35.0 cannot upgrade a node without any.
@@ -121,6 +122,12 @@ func TestDoctorReadsAnImageAndNeverLeavesIt(t *testing.T) {
 	result := testenv.Kubeparcel(t, "doctor", "--root", root+"/").Expect(t, 3,
 		"kubelet-disabled", "kubelet 1.34 is too new for apiserver 1.33", "/etc/default/kubelet sets --cloud-config", "3 findings", "not a running system")
 	testenv.Lacks(t, result.Output(), "logtostderr")
+
+	// A folder that is a link to the packaged one hides nothing, and its file must not be "repaired".
+	testenv.WriteFiles(t, root, "lib/systemd/system/kubelet.service.d/10-kubeadm.conf", "[Service]\n", "etc/systemd/system/a.service", "")
+	testenv.Output(t, "ln", "-s", "/lib/systemd/system/kubelet.service.d", root+"/etc/systemd/system/")
+	testenv.Lacks(t, testenv.Kubeparcel(t, "doctor", "--root", root, "--fix").Expect(t, 3).Output(), "drop-in-shadowed")
+
 	testenv.Kubeparcel(t, "doctor", "--root", outside).Expect(t, 1, "not the root of a system")
 	testenv.Kubeparcel(t, "doctor", "--root", root, "--target", "1.99").Expect(t, 1, "no Kubernetes 1.99")
 }

@@ -28,7 +28,7 @@ func TestTheKubeletNeverPartsFromItsRuntime(t *testing.T) {
 		m.Expect("xargs -0 </proc/$(pid_of containerd)/cmdline", "/usr/local/bin/containerd --log-level warn")
 
 		namespace := m.Run("namespace_of containerd")
-		m.Run("systemctl restart kubens; systemctl restart containerd")
+		m.Run("systemctl restart kubens containerd kubelet")
 		m.Expect("namespace_of containerd", namespace)
 
 		m.Run("systemctl disable --now kubens; systemctl daemon-reload; systemctl restart kubelet")

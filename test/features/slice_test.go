@@ -10,6 +10,11 @@ import (
 // A kubelet answers its health check for a moment before a missing controller ends it. This line comes after that check.
 const pastTheCgroups = "kubelet_is_healthy; journalctl -b -o cat _PID=$(pid_of kubelet) | grep -q 'SyncLoop ADD'"
 
+// memoryLimit is a command that prints a cgroup's limit, on either cgroup version.
+func memoryLimit(cgroup string) string {
+	return "cat /sys/fs/cgroup{" + cgroup + "/memory.max,/memory" + cgroup + "/memory.limit_in_bytes} 2>/dev/null"
+}
+
 // `make test-vm` runs the tests whose names start with TestSlice again, on cgroup v2.
 func TestSliceEnforcedFromTheFirstStart(t *testing.T) {
 	node.ForEach(t, aptOnly, func(t *testing.T, m node.Machine) {
@@ -17,7 +22,7 @@ func TestSliceEnforcedFromTheFirstStart(t *testing.T) {
 		expectEnforced := func(bytes string) {
 			t.Helper()
 			m.Await(pastTheCgroups)
-			m.Expect("cat /sys/fs/cgroup{"+cgroup+"/memory.max,/memory"+cgroup+"/memory.limit_in_bytes}", bytes)
+			m.Expect(memoryLimit(cgroup), bytes)
 			m.Expect("systemctl show --value --property=NRestarts kubelet", "0")
 			expectSlice(m, cgroup)
 			diagnose(t, m, "")
@@ -36,7 +41,7 @@ func TestSliceEnforcedFromTheFirstStart(t *testing.T) {
 		expectEnforced("943718400")
 
 		// Each way to reserve CPUs would be fatal beside a reserved cgroup.
-		for file, text := range map[string]string{ownConfig: configHeader + `reservedSystemCPUs: "0"`, m.Settings: "KUBELET_EXTRA_ARGS=--reserved-cpus 0"} {
+		for file, text := range map[string]string{ownConfig: configHeader + `reservedSystemCPUs: "0"`, m.Settings: "KUBELET_EXTRA_ARGS=--reserved_cpus 0"} {
 			m.Write(file, text+"\n")
 			m.RestartKubelet()
 			testenv.Lacks(t, m.Run("kubelet_arguments; rm "+file), "--kube-reserved-cgroup", "--enforce-node-allocatable")
@@ -51,12 +56,18 @@ func TestSliceEnforcedFromTheFirstStart(t *testing.T) {
 func TestTheSliceSetsNoLimitUnasked(t *testing.T) {
 	node.ForEach(t, aptOnly, func(t *testing.T, m node.Machine) {
 		m.Write(ownConfig, configHeader+"# reservedSystemCPUs: \"0\"\nreservedSystemCPUs: \"\"\n")
-		m.Write("/etc/kubernetes/reserved-slice.env", "KUBE_RESERVED_ENFORCE=true\n")
+		m.Write("/etc/kubernetes/reserved-slice.env", "KUBE_RESERVED_ENFORCE=true\nKUBE_RESERVED=memory=1GB\n")
 		joinWithPod(m, m.Package(slicePackage, current))
 		arguments := m.Run("kubelet_arguments")
 		testenv.Contains(t, arguments, "--kube-reserved-cgroup=/kubereserved.slice")
 		testenv.Lacks(t, arguments, "--enforce-node-allocatable", "--kube-reserved=")
-		m.Expect("systemctl show --value --property=MemoryMax kubereserved.slice", "infinity")
+		m.Run(memoryLimit("/kubereserved.slice") + " | grep -Ex 'max|[0-9]{19}'")
+
+		m.Write(ownConfig, configHeader+"kubeReserved:\n  memory: 2Gi\n")
+		m.Write("/etc/kubernetes/reserved-slice.env", "KUBE_RESERVED_ENFORCE=true\nKUBE_RESERVED=memory=1Gi\n")
+		m.Run("systemctl restart kubelet")
+		m.Await(memoryLimit("/kubereserved.slice") + " | grep -x 2147483648")
+		m.Run("rm " + ownConfig)
 
 		m.Write(m.Settings, "KUBELET_EXTRA_ARGS=--kube-reserved-cgroup=other-one --enforce-node-allocatable=pods,kube-reserved\n")
 		testenv.Contains(t, diagnose(t, m, "", "controllers-missing").Findings[0].Evidence, "/other.slice/other-one.slice lacks", "cpuset")
@@ -68,4 +79,5 @@ func TestNamesOfOtherSlicesAreRefused(t *testing.T) {
 		testenv.Kubeparcel(t, "render", current, "--package", slicePackage, "--out", t.TempDir(), "--set=reservedSlice="+name).Expect(t, 2, "The slice's name")
 	}
 	testenv.Kubeparcel(t, "render", current, "--package", slicePackage, "--out", t.TempDir(), "--set=reservedSlice=systemic.slice").Expect(t, 0)
+	testenv.Kubeparcel(t, "render", current, "--out", t.TempDir(), "--set=reservedResources=memory=1GB").Expect(t, 2, "512Mi")
 }

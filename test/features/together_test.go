@@ -51,6 +51,7 @@ func TestEachFeatureOffOnAndTogether(t *testing.T) {
 		expect(true, "/kubereserved.slice")
 
 		// Without its package the namespace lasts until the next boot, since the pod's mounts are in it.
+		m.Run("systemctl disable --now kubens")
 		m.Remove("kubens")
 		m.Run("systemctl restart containerd kubelet")
 		expect(true, "/kubereserved.slice")

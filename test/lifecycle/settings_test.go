@@ -81,7 +81,11 @@ func TestN11TheKubeletOutlivesKubeadm(t *testing.T) {
 		m.Run(autoremove)
 		m.Expect("pid_of kubelet", pid)
 
+		if m.Format == "rpm" { // as the manual says to
+			m.Run("dnf mark install kubelet")
+		}
 		m.Remove("kubeadm")
+		m.Run(autoremove)
 		m.Expect("pid_of kubelet; systemctl show --value --property=NeedDaemonReload kubelet", pid+"\nno")
 		m.RestartKubelet()
 		m.Expect("kubelet_arguments", arguments)

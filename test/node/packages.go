@@ -25,7 +25,7 @@ const (
 // The package managers.
 var (
 	APT    = Manager{"apt", "deb", "/etc/default/kubelet", apt + "install", apt + "install --reinstall", apt + "remove"}
-	DNF    = Manager{"dnf", "rpm", "/etc/sysconfig/kubelet", dnf + "install", dnf + "reinstall", dnf + "remove --noautoremove"}
+	DNF    = Manager{"dnf", "rpm", "/etc/sysconfig/kubelet", dnf + "install", dnf + "reinstall", dnf + "remove"}
 	Zypper = Manager{"zypper", "rpm", "/etc/sysconfig/kubelet", zypper + "install --oldpackage", zypper + "install --force", zypper + "remove"}
 )
 
