@@ -64,6 +64,21 @@ func TestR10ASigningSubkeyWithAPassphraseIsEnough(t *testing.T) {
 	})
 }
 
+// The key is extended first, so that its self-signature is ours.
+func TestAnEd25519KeyFromGPGWorks(t *testing.T) {
+	onNodes(t, []string{"trixie/apt", "bullseye/dnf", "trixie/dnf"}, func(t *testing.T, boot func(site) customer) {
+		dir := testenv.SharedDir(t, "ed25519")
+		s := site{t, dir + "/repo", dir + "/key.asc"}
+		testenv.Once(t, dir, func() {
+			gpg(t, dir, "make_key ed25519 sign 1d; gpg --armor --export-secret-keys > key.asc; kubeparcel key extend key.asc --expires 1y").Expect(t, 0)
+			s.publish(kubectl(t, "1.34.0", gzipped)).verify()
+		})
+		c := boot(s)
+		c.setUp()
+		c.has("kubectl", "1.34.0-1")
+	})
+}
+
 func TestAMissingOrWrongPassphraseIsNamed(t *testing.T) {
 	t.Parallel()
 	s := site{t, filepath.Join(t.TempDir(), "repo"), subkeys(t) + "/ci-key.asc"}
@@ -106,7 +121,6 @@ func TestAKeyThatClientsWouldRejectIsRefusedWithTheRemedy(t *testing.T) {
 	t.Parallel()
 	const longAgo, extend, generate = " --faked-system-time 20200101T000000", "key extend", "key generate"
 	for _, bad := range []struct{ making, want, remedy string }{
-		{"make_key ed25519 sign never", "EdDSA", generate},
 		{"make_key nistp256 sign never", "ECDSA", generate},
 		{"make_key rsa1024 sign never", "1024 bits", generate},
 		{"make_key rsa2048 cert never", "no key that may sign", "--quick-add-key"},

@@ -42,19 +42,19 @@ var complaint = regexp.MustCompile(`(?mi)^(W: |N: |Ign:|.*(warning|error|NOKEY|n
 
 // quietly runs a script that must succeed without a complaint about keys or signatures.
 func (c customer) quietly(script string) {
-	c.site.t.Helper()
-	output := c.Try("export NEEDRESTART_SUSPEND=1\n"+script).Expect(c.site.t, 0).Output()
+	c.t.Helper()
+	output := c.Try("export NEEDRESTART_SUSPEND=1\n"+script).Expect(c.t, 0).Output()
 	for _, line := range complaint.FindAllString(output, -1) {
 		if !strings.Contains(line, "downgrading") && !strings.Contains(line, "insecure memory") {
-			c.site.t.Errorf("%s\ncomplained: %s", script, line)
+			c.t.Errorf("%s\ncomplained: %s", script, line)
 		}
 	}
 }
 
 // setUp runs the lines that `repo config` prints.
 func (c customer) setUp() {
-	c.site.t.Helper()
-	c.quietly(c.run("config", "--url", c.url, "--minor=1.34", "--manager", c.manager).Expect(c.site.t, 0).Stdout)
+	c.t.Helper()
+	c.quietly(c.run("config", "--url", c.url, "--minor=1.34", "--manager", c.manager).Expect(c.t, 0).Stdout)
 }
 
 // installScript refreshes the indexes, and installs an exact version of a package.
@@ -67,13 +67,13 @@ func (c customer) installScript(name, version string) string {
 }
 
 func (c customer) installs(name, version string) {
-	c.site.t.Helper()
+	c.t.Helper()
 	c.quietly(c.installScript(name, version))
 	c.has(name, version)
 }
 
 func (c customer) has(name, version string) {
-	c.site.t.Helper()
+	c.t.Helper()
 	if c.manager == "apt" {
 		c.Expect("dpkg-query -W -f '${Version}' "+name, version)
 	} else {
@@ -109,7 +109,7 @@ func TestR9EveryClientAcceptsTheSignaturesAndR2EarlierPatchesStillInstall(t *tes
 
 // refusesAnotherKey shows that the configuration's signature checks are on.
 func (c customer) refusesAnotherKey() {
-	t := c.site.t
+	t := c.t
 	c.run("config", "--url", c.url, "--manager", c.manager, "--out", c.Path("/")).Expect(t, 0)
 	other := testenv.Kubeparcel(t, "key", "show", key(t, "main"), "--public").Stdout
 	c.Write("/usr/share/keyrings/kubeparcel-keyring.asc", other)

@@ -19,8 +19,8 @@ func (s site) follow(marker string) {
 }
 
 func (c customer) updateKeys() {
-	c.site.t.Helper()
-	c.quietly(testenv.CodeBlock(c.site.t, "docs/keys.md", "# "+c.manager+" nodes"))
+	c.t.Helper()
+	c.quietly(testenv.CodeBlock(c.t, "docs/keys.md", "# "+c.manager+" nodes"))
 }
 
 // withOwnKey starts a repository whose key file the test may change. Its 1.29 gets no more releases.

@@ -17,7 +17,7 @@ import (
 	"github.com/kubeparcel/kubeparcel/internal/repo/store"
 )
 
-const maxRecordsSize = 256 << 20
+const maxRecordsSize = 128 << 20
 
 // Records is what a publisher must know of a line besides the index. With it, no published
 // package is ever read again.

@@ -54,12 +54,19 @@ func checkAlgorithm(key *packet.PublicKey) error {
 	switch bits, _ := key.BitLength(); {
 	case key.Version != 4:
 		return fmt.Errorf("is an OpenPGP version %d key, and rpm accepts only version 4; %s", key.Version, makeNew)
+	case isEd25519(key):
 	case key.PubKeyAlgo != packet.PubKeyAlgoRSA:
-		return fmt.Errorf("uses %s, and only RSA is accepted by every supported apt and rpm; %s", algorithm(key), makeNew)
+		return fmt.Errorf("uses %s, and only RSA and gpg's Ed25519 suit every supported apt and rpm; %s", algorithm(key), makeNew)
 	case bits < minBits:
 		return fmt.Errorf("has %d bits, and apt wants at least %d; %s", bits, minBits, makeNew)
 	}
 	return nil
+}
+
+// isEd25519 means the encoding that gpg uses. rpm does not know the newer one.
+func isEd25519(key *packet.PublicKey) bool {
+	curve, _ := key.Curve()
+	return key.PubKeyAlgo == packet.PubKeyAlgoEdDSA && curve == packet.Curve25519
 }
 
 func checkLife(key openpgp.Key, now time.Time) error {

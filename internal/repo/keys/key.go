@@ -88,6 +88,8 @@ type secret struct {
 func (s Secrets) unlock(key openpgp.Key) (secret, error) {
 	if !hasSecret(key) && s.Command == "" {
 		return secret{}, fmt.Errorf("it lacks the secret half of %s; export it with `gpg --armor --export-secret-keys`, or give --sign-command", fingerprint(key.PublicKey))
+	} else if !hasSecret(key) && key.PublicKey.PubKeyAlgo != packet.PubKeyAlgoRSA {
+		return secret{}, fmt.Errorf("it uses %s, and --sign-command works only with RSA", algorithm(key.PublicKey))
 	} else if !hasSecret(key) {
 		return secret{public: key.PublicKey, command: s.Command}, nil
 	}
@@ -111,7 +113,7 @@ func (s secret) use(ctx context.Context, sign func(*packet.PrivateKey) error) er
 	if s.private != nil {
 		return sign(s.private)
 	}
-	public, _ := s.public.PublicKey.(*rsa.PublicKey) // checkAlgorithm has seen to that
+	public, _ := s.public.PublicKey.(*rsa.PublicKey) // unlock has seen to that
 	signer := &commandSigner{public: public}
 	signer.run = func(digest []byte) ([]byte, error) { return runCommand(ctx, s.command, fingerprint(s.public), digest) }
 	err := sign(&packet.PrivateKey{PublicKey: *s.public, PrivateKey: signer})

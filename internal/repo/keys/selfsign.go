@@ -13,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ProtonMail/go-crypto/openpgp/eddsa"
 	"github.com/ProtonMail/go-crypto/openpgp/packet"
 )
 
@@ -97,21 +98,32 @@ func keySubject(keys ...*packet.PublicKey) []byte {
 func (s secret) selfSign(ctx context.Context, kind packet.SignatureType, subject []byte, statement subpackets) (*packet.OpaquePacket, error) {
 	statement = statement.with(createdType, binary.BigEndian.AppendUint32(nil, uint32(time.Now().Unix()))...).
 		with(issuerFingerprintType, append([]byte{4}, s.public.Fingerprint...)...)
-	hashed := append([]byte{4, byte(kind), byte(packet.PubKeyAlgoRSA), sha256ID}, statement.encode()...)
+	hashed := append([]byte{4, byte(kind), byte(s.public.PubKeyAlgo), sha256ID}, statement.encode()...)
 	digest := sha256.Sum256(slices.Concat(subject, hashed, binary.BigEndian.AppendUint32([]byte{4, 0xff}, uint32(len(hashed)))))
-	var value big.Int
+	unhashed := subpackets{}.with(issuerType, binary.BigEndian.AppendUint64(nil, s.public.KeyId)...).encode()
+	body := slices.Concat(hashed, unhashed, digest[:2])
 	err := s.use(ctx, func(private *packet.PrivateKey) error {
-		signer, ok := private.PrivateKey.(crypto.Signer)
-		if !ok {
-			return errors.New("only an RSA key can sign")
+		numbers, err := signDigest(private, digest[:])
+		for _, number := range numbers {
+			value := new(big.Int).SetBytes(number)
+			body = append(binary.BigEndian.AppendUint16(body, uint16(value.BitLen())), value.Bytes()...)
 		}
-		signature, err := signer.Sign(rand.Reader, digest[:], crypto.SHA256)
-		value.SetBytes(signature)
 		return err
 	})
-	unhashed := subpackets{}.with(issuerType, binary.BigEndian.AppendUint64(nil, s.public.KeyId)...).encode()
-	body := slices.Concat(hashed, unhashed, digest[:2], binary.BigEndian.AppendUint16(nil, uint16(value.BitLen())), value.Bytes())
 	return &packet.OpaquePacket{Tag: signatureTag, Contents: body}, err
+}
+
+// signDigest returns the numbers that make up a signature.
+func signDigest(private *packet.PrivateKey, digest []byte) ([][]byte, error) {
+	switch key := private.PrivateKey.(type) {
+	case *eddsa.PrivateKey:
+		r, s, err := eddsa.Sign(key, digest)
+		return [][]byte{r, s}, err
+	case crypto.Signer:
+		signature, err := key.Sign(rand.Reader, digest, crypto.SHA256)
+		return [][]byte{signature}, err
+	}
+	return nil, errors.New("only an RSA or Ed25519 key can sign")
 }
 
 // opaque returns a parsed signature as a packet again.
