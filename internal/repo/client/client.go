@@ -54,7 +54,7 @@ func ParseURL(text string) (string, error) {
 		return "", errors.New("the address must be a plain URL, without a user, a password, a query or a fragment")
 	}
 	isWeb := (address.Scheme == "http" || address.Scheme == "https") && address.Host != "" && !strings.ContainsAny(address.Host, `$'"&;()*<>!`)
-	if !isWeb && (address.Scheme != "file" || address.Host != "" || !path.IsAbs(address.Path)) {
+	if !isWeb && (address.Scheme != "file" || address.Host != "" || !path.IsAbs(address.Path) || path.Clean(address.Path) == "/") {
 		return "", fmt.Errorf("%q is not an address like https://HOST/PATH or file:///PATH", text)
 	}
 	escaped := strings.NewReplacer("$", "%24", "'", "%27", ",", "%2C").Replace((&url.URL{Path: address.Path}).EscapedPath())

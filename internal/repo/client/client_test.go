@@ -6,7 +6,7 @@ import (
 )
 
 func FuzzURL(f *testing.F) {
-	for _, seed := range []string{"https://example.org/a b/$basearch/it's/", "file:///srv/a,b", "http://[::1]:8080", "https://$(reboot)/", "http://a/%0Agpgcheck=0"} {
+	for _, seed := range []string{"https://example.org/a b/$basearch/it's/", "file:///srv/a,b", "file:///", "http://[::1]:8080", "https://$(reboot)/", "http://a/%0Agpgcheck=0"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
