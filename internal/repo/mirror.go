@@ -28,16 +28,20 @@ type mirroring struct {
 // Mirror copies whole lines of another repository with their signatures, and so needs no key.
 // The lines that the mirror has already are brought up to date too, since one index signs them all.
 func (r *Repository) Mirror(ctx context.Context, from Source) (Result, error) {
-	m, err := r.planMirror(ctx, from)
-	if err != nil || r.DryRun {
+	if r.DryRun {
+		m, err := r.planMirror(ctx, from)
 		return m.result, err
+	}
+	if err := r.checkIfAbsent(ctx, func() error { _, err := r.planMirror(ctx, from); return err }); err != nil {
+		return Result{}, err
 	}
 	work, unlock, err := r.lock(ctx)
 	if err != nil {
 		return Result{}, err
 	}
 	defer unlock()
-	if m, err = r.planMirror(ctx, from); err == nil {
+	m, err := r.planMirror(ctx, from)
+	if err == nil {
 		err = m.apply(ctx, work)
 	}
 	return m.result, err

@@ -81,12 +81,12 @@ func List(ctx context.Context, from store.Reader) ([]index.Line, error) {
 
 // update plans a change and, unless this is a dry run, carries it out under the lock.
 func (r *Repository) update(ctx context.Context, e edit) (Result, error) {
-	// Taking the lock makes the folder, which a refusal should not leave behind.
-	_, err := r.Store.Modified(ctx, index.SignedPath)
-	if err != nil || r.DryRun {
-		if c, err := r.plan(ctx, e); err != nil || r.DryRun {
-			return c.result(), err
-		}
+	if r.DryRun {
+		c, err := r.plan(ctx, e)
+		return c.result(), err
+	}
+	if err := r.checkIfAbsent(ctx, func() error { _, err := r.plan(ctx, e); return err }); err != nil {
+		return Result{}, err
 	}
 	work, unlock, err := r.lock(ctx)
 	if err != nil {
@@ -98,6 +98,22 @@ func (r *Repository) update(ctx context.Context, e edit) (Result, error) {
 		err = c.apply(ctx, work)
 	}
 	return c.result(), err
+}
+
+// checkIfAbsent runs a change's checks ahead of the lock, since taking that makes the folder, which a refusal
+// should not leave behind. A failure does not count if another publisher has started the repository meanwhile.
+func (r *Repository) checkIfAbsent(ctx context.Context, check func() error) error {
+	exists := func() bool {
+		_, err := r.Store.Modified(ctx, index.SignedPath)
+		return err == nil
+	}
+	if exists() {
+		return nil
+	}
+	if err := check(); err != nil && !exists() {
+		return err
+	}
+	return nil
 }
 
 // lock waits for this publisher's turn, and returns a folder for temporary files.
