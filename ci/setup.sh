@@ -29,15 +29,8 @@ install_conda_tools() {
 	echo "${conda_packages[*]}" >"$work/tools/wanted"
 }
 
-# The stock command, at the version of the library that kubeparcel is built with.
-install_nfpm() {
-	local version
-	version=$(cd "$ci/.." && go list -m -f '{{.Version}}' github.com/goreleaser/nfpm/v2)
-	[ "$(cat "$work/bin/nfpm.version" 2>/dev/null)" != "$version" ] || return 0
-	say "Compiling nfpm $version"
-	GOBIN=$work/bin go install "github.com/goreleaser/nfpm/v2/cmd/nfpm@$version"
-	echo "$version" >"$work/bin/nfpm.version"
-}
+# The stock command is a tool in go.mod, so it has the same libraries as kubeparcel.
+install_nfpm() { (cd "$ci/.." && go build -o "$work/bin/nfpm" github.com/goreleaser/nfpm/v2/cmd/nfpm); }
 
 fetch_control_planes() {
 	local version dir

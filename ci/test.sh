@@ -12,7 +12,7 @@ trap 'rm -f "$KUBEPARCEL_SKIPPED"' EXIT
 
 [ $# -gt 0 ] || set -- ./...
 status=0
-go test -count=1 -p=3 -parallel=4 -timeout=20m "$@" || status=$?
+go test -count=1 -p=2 -parallel=3 -timeout=20m "$@" || status=$?
 if [ -s "$KUBEPARCEL_SKIPPED" ]; then
 	printf '\nNot run on this machine:\n'
 	sort -u "$KUBEPARCEL_SKIPPED" | sed 's/^/  /'

@@ -132,7 +132,7 @@ func (b *Builder) stage(ctx context.Context, j job, out *output) (result Result,
 	if j.tree, err = j.Tree(j.compression); err != nil {
 		return result, err
 	}
-	sum, status, err := b.obtain(ctx, j, out, result.Path)
+	sum, status, err := b.obtain(ctx, j, out)
 	if err != nil {
 		return result, err
 	}
@@ -155,10 +155,10 @@ func (b *Builder) addAttestations(subject attest.Subject, out *output) error {
 }
 
 // obtain takes the package from the output folder, the cache or nfpm, whichever first has it undamaged.
-func (b *Builder) obtain(ctx context.Context, j job, out *output, final string) (digest.Sum, Status, error) {
+func (b *Builder) obtain(ctx context.Context, j job, out *output) (digest.Sum, Status, error) {
 	finished, key := cache.NewTable[digest.Sum](b.Cache, "packages"), j.key()
 	if sum, ok := finished.Get(key); ok {
-		if sum.Matches(final) {
+		if out.keep(j.Target.FileName(), sum) {
 			return sum, Unchanged, nil
 		}
 		if copied, err := out.stage.Copy(b.Cache.Path(sum.SHA256)); err == nil && sum.Matches(copied) {

@@ -1,7 +1,6 @@
 package pack
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/kubeparcel/kubeparcel/internal/digest"
 	"github.com/kubeparcel/kubeparcel/internal/manifest"
 	"github.com/kubeparcel/kubeparcel/internal/scratch"
 )
@@ -42,9 +42,23 @@ func (o *output) add(staged, name string) {
 	o.pending = append(o.pending, move{staged, name})
 }
 
-// addBytes stages a small file, unless the folder has it already.
+// keep reports whether the folder has this file already. It stages a second name
+// for it, since another build may replace the file before this one commits.
+func (o *output) keep(name string, sum digest.Sum) bool {
+	current, staged := filepath.Join(o.dir, name), filepath.Join(o.stage.Path, name)
+	if os.Link(current, staged) != nil {
+		return sum.Matches(current)
+	}
+	if !sum.Matches(staged) {
+		return false
+	}
+	o.add(staged, name)
+	return true
+}
+
+// addBytes stages a small file. One that the folder has already keeps its time.
 func (o *output) addBytes(name string, data []byte) error {
-	if current, err := os.ReadFile(filepath.Join(o.dir, name)); err == nil && bytes.Equal(current, data) {
+	if o.keep(name, digest.Bytes(data)) {
 		return nil
 	}
 	staged, err := o.stage.WriteBytes(data)

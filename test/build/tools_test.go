@@ -112,11 +112,7 @@ func TestTheStockNfpmBuildsARenderedConfig(t *testing.T) {
 		command.Dir = dir
 		testenv.Run(t, command).Expect(t, 0)
 	}
-	// The command links another release of the compressor, so contents are compared and not bytes.
-	ours := buildStandIns(t, "1.34.3")
-	for name := range packages(t, ours) {
-		testenv.Kubeparcel(t, "diff", ours+"/"+name, out+"/"+name).Expect(t, 0, "no difference")
-	}
+	expectSamePackages(t, buildStandIns(t, "1.34.3"), out)
 }
 
 // The errors that the linters may report, and why.
@@ -131,9 +127,9 @@ var allowedErrors = map[string]string{
 
 func TestLintersReportOnlyTheAllowedErrors(t *testing.T) {
 	t.Parallel()
-	// Real binaries, but one plugin only: lintian spends seconds on each.
+	// lintian spends many seconds on each large binary. The kubelet is the one that links to a library.
 	flat := testenv.RealBinaries(t, "1.34.3")
-	dist := testenv.Build(t, "1.34.3", "--arch=amd64", testenv.RealPins, "--source", flat, "--source", "kubernetes-cni="+oneFile(t, flat+"/cni/loopback"))
+	dist := buildStandIns(t, "1.34.3", "--source", "kubelet="+flat, "--source", "kubernetes-cni="+oneFile(t, flat+"/cni/loopback"))
 	lintian := exec.Command(testenv.Tool(t, "lintian"), "--allow-root", "--display-level==error", "--tag-display-limit=0", "--dont-check-part=binaries/spelling")
 	lintian.Args = append(lintian.Args, glob(t, dist+"/*.deb")...)
 	for _, linter := range []*exec.Cmd{lintian, exec.Command(testenv.Tool(t, "rpmlint"), glob(t, dist+"/*.rpm")...)} {

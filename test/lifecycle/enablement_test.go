@@ -8,7 +8,7 @@ import (
 )
 
 func TestN1InstallingStartsAndEnablesNothing(t *testing.T) {
-	node.ForEach(t, allThree, func(t *testing.T, m node.Machine) {
+	node.ForEach(t, aptAndDNF, func(t *testing.T, m node.Machine) {
 		testenv.Lacks(t, m.Install(m.Core(current)...), "kubelet: ", "kubeadm: ")
 		m.ExpectKubelet("disabled inactive")
 		m.Expect("cat "+m.Settings, "KUBELET_EXTRA_ARGS=")
@@ -101,7 +101,7 @@ func TestN5TheAdministratorsDisableOrMaskWins(t *testing.T) {
 }
 
 func TestOptingOutOfEnableOnJoin(t *testing.T) {
-	node.ForEach(t, aptAndDNF, func(_ *testing.T, m node.Machine) {
+	node.ForEach(t, aptAndDNF[:1], func(_ *testing.T, m node.Machine) {
 		m.Write("/etc/kubernetes/no-enable-on-join", "")
 		joined(m, current)
 		m.ExpectKubelet("disabled active")

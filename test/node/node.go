@@ -96,7 +96,7 @@ func (n *Node) Reboot() {
 func (n *Node) awaitBoot(previous int) {
 	n.t.Helper()
 	n.init = 0
-	for deadline := time.Now().Add(patience()); time.Now().Before(deadline); time.Sleep(30 * time.Millisecond) {
+	for deadline := time.Now().Add(patience()); time.Now().Before(deadline); time.Sleep(60 * time.Millisecond) {
 		if pid := n.findInit(); pid != 0 && pid != previous {
 			n.init = pid
 			if state := n.enter("systemctl", "is-system-running", "--wait").Stdout; state == "running\n" || state == "degraded\n" {
@@ -110,7 +110,7 @@ func (n *Node) awaitBoot(previous int) {
 // findInit returns the node's systemd, once its bus is up.
 func (n *Node) findInit() int {
 	nspawn, _ := os.ReadFile(filepath.Join(n.state, "nspawn"))
-	found, _ := exec.Command("pgrep", "--exact", "--parent", cmp.Or(strings.TrimSpace(string(nspawn)), strconv.Itoa(n.keeper)), "systemd").Output()
+	found, _ := os.ReadFile(fmt.Sprintf("/proc/%[1]s/task/%[1]s/children", strings.TrimSpace(string(nspawn))))
 	pid, _ := strconv.Atoi(strings.TrimSpace(string(found)))
 	if _, err := os.Stat(fmt.Sprintf("/proc/%d/root/run/dbus/system_bus_socket", pid)); err != nil {
 		return 0

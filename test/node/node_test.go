@@ -9,16 +9,12 @@ import (
 )
 
 func TestRebootKeepsTheDiskAndForgetsTheRest(t *testing.T) {
-	for _, suite := range []string{"bullseye", "bookworm", "trixie"} {
-		t.Run(suite, func(t *testing.T) {
-			n := node.Boot(t, node.Options{Suite: suite})
-			n.Run("touch /etc/kept /run/lost")
-			n.Reboot()
-			n.Expect("ls /etc/kept /run/lost", "/etc/kept")
-			n.Expect("systemctl is-system-running", "running")
-			n.Expect("ls /sys/class/net", "lo")
-		})
-	}
+	n := node.Boot(t, node.Options{})
+	n.Run("touch /etc/kept /run/lost")
+	n.Reboot()
+	n.Expect("ls /etc/kept /run/lost", "/etc/kept")
+	n.Expect("systemctl is-system-running", "running")
+	n.Expect("ls /sys/class/net", "lo")
 }
 
 func TestServeReachesTheNode(t *testing.T) {

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/kubeparcel/kubeparcel/test/testenv"
 )
@@ -50,15 +49,19 @@ func (n *Node) Expect(script, want string) {
 	}
 }
 
-// Await runs a script until it succeeds.
+// Await runs a script until it succeeds. The loop is on the node, where a try costs least.
 func (n *Node) Await(script string) {
 	n.t.Helper()
-	for deadline := time.Now().Add(patience()); ; time.Sleep(250 * time.Millisecond) {
-		if result := n.Try(script); result.Status == 0 || time.Now().After(deadline) {
-			result.Expect(n.t, 0)
-			return
-		}
-	}
+	const loop = `set +e
+while true; do
+	said=$(exec 2>&1; set -e
+%s
+	)
+	[ $? != 0 ] || exit 0
+	[ $SECONDS -lt %.0f ] || { echo "$said"; exit 1; }
+	sleep 0.3
+done`
+	n.Run(fmt.Sprintf(loop, script, patience().Seconds()))
 }
 
 // Path returns the host's way to a path on the node. It must hold no absolute symbolic link.
