@@ -23,4 +23,4 @@ packages=$(basename -s .yaml specs/*.yaml | paste -sd,)
 bin/kubeparcel render "${minors//$'\n'/,}" --package "$packages" --arch amd64 --pin cri-tools=1.0.0,kubernetes-cni=1.0.0 \
 	--out "$rendered" >/dev/null 2>&1
 # Each distinct script once. Every phase holds the whole library, so some of it is unused (SC2034, SC2317).
-grep -rlZ '^#!/bin/sh' "$rendered" | xargs -0 cksum | sort -u -k1,2 | cut -d' ' -f3- | xargs -d'\n' shellcheck --exclude=SC2034,SC2317
+grep -rlZ '^#!/bin/sh' "$rendered" | xargs -0 cksum | sort -u -k1,2 | cut -d' ' -f3- | xargs -d'\n' shellcheck --external-sources --exclude=SC2034,SC2317

@@ -42,7 +42,7 @@ wrap() {
 	shift 2
 	[ -n "$command" ] || return 0
 	prefix=${command%%[!-+!:]*} # systemd's special prefixes stay in front
-	mkdir -p -m 755 "$out/$unit.d"
+	(umask 022 && mkdir -p "$out/$unit.d")
 	printf '%s\n' '[Service]' 'ExecStart=' "ExecStart=$prefix$wrapper ${command#"$prefix"}" "SyslogIdentifier=${unit%.service}" "$@" \
 		>"$out/$unit.d/$own"
 }

@@ -108,7 +108,8 @@ func (b *Bucket) renew(ctx context.Context, l *lease) {
 	defer expiry.Stop()
 	for sleep(ctx, b.Lease/6) == nil {
 		sent := time.Now()
-		etag, err := b.putIf(ctx, b.lockDocument(), l.etag)
+		// An unlock waits for this request. Broken off, it could still arrive and bring the lock back.
+		etag, err := b.putIf(l.held, b.lockDocument(), l.etag)
 		if errors.Is(err, errChanged) {
 			l.lose()
 		} else if err == nil {
