@@ -10,7 +10,8 @@ KUBEPARCEL_SKIPPED=$(mktemp)
 export KUBEPARCEL_SKIPPED
 trap 'rm -f "$KUBEPARCEL_SKIPPED"' EXIT
 
-[ $# -gt 0 ] || set -- ./...
+# The longest suite goes first, so that the others run beside it.
+[ $# -gt 0 ] || set -- ./test/lifecycle ./...
 status=0
 go test -count=1 -p=2 -parallel=3 -timeout=20m "$@" || status=$?
 if [ -s "$KUBEPARCEL_SKIPPED" ]; then

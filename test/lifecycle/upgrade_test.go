@@ -47,18 +47,19 @@ func TestTheOfficialUpgradeKeepsAPodRunning(t *testing.T) {
 		m.Install(m.Package("kubeadm", current))
 		// This cluster has no pod network and no CoreDNS.
 		m.Run("kubeadm upgrade apply --yes --config /root/upgrade.yaml --ignore-preflight-errors=CreateJob,CoreDNSUnsupportedPlugins,CoreDNSMigration")
-		m.Run("kubectl drain " + m.Node.Name + " --ignore-daemonsets")
+		m.Await("kubectl drain " + m.Node.Name + " --ignore-daemonsets")
 		testenv.Contains(t, m.Install(m.Package("kubelet", current), m.Package("kubectl", current)), restartDue)
 		m.RestartKubelet()
-		m.Run("kubectl uncordon " + m.Node.Name)
 
+		// The new kubelet may start the static pods anew, so the API server can be away at any of these steps.
+		m.Await("kubectl uncordon " + m.Node.Name)
 		m.Await("kubectl get nodes | grep -E ' Ready .* v" + current + "$'; kubectl version | grep 'Server Version: v" + current + "'")
+		m.Await("kubectl get nodes -o jsonpath='{.items[0].status.capacity.pods}' | grep -x 42")
+		// kubeadm has moved the CRI socket. doctor reaches the API server, and has neither a finding nor a note.
+		m.Await(m.Kubeparcel() + " doctor >/root/report 2>/root/notes; cat /root/notes; test ! -s /root/notes")
+		testenv.Contains(t, m.Run("cat /root/report"), "merged from /var/lib/kubelet/instance-config.yaml", "0 findings")
+
 		m.Expect("curl -sf 127.0.0.1:8080 >>/root/seen; sort -u /root/seen", word)
 		m.ExpectKubelet("enabled active")
-		m.Expect("kubectl get nodes -o jsonpath='{.items[0].status.capacity.pods}'", "42")
-
-		// kubeadm has moved the CRI socket, and doctor has no quarrel with the result. It also reaches the API server.
-		diagnosis := m.Try(m.Kubeparcel()+" doctor").Expect(t, 0, "merged from /var/lib/kubelet/instance-config.yaml", "0 findings")
-		testenv.Lacks(t, diagnosis.Output(), "not checked")
 	})
 }
