@@ -7,7 +7,7 @@ ci=$(dirname "$0")
 # shellcheck source=ci/lib.sh
 . "$ci/lib.sh"
 
-debian_packages=(apt-utils createrepo-c curl faketime gnupg iproute2 jq lintian man-db mmdebstrap openssl rpm rpmlint shellcheck systemd-container xz-utils zstd)
+debian_packages=(apt-utils createrepo-c curl faketime git gnupg iproute2 jq lintian man-db mmdebstrap openssl procps rpm rpmlint shellcheck systemd-container xz-utils zstd)
 conda_packages=(golangci-lint=2.12.2 actionlint minio-server)
 kubernetes_versions=(1.29.4 1.30.3 1.31.4 1.32.3 1.33.4 1.34.0 1.34.3)
 control_plane_versions=(1.33.4 1.34.3)
