@@ -41,6 +41,7 @@ func TestN2AKubeletEnabledEarlyRestsAndStaysTheAdministrators(t *testing.T) {
 
 // One cluster for each manager. The control plane's kubelet rests first, and is disabled again before init.
 func TestN2N3N4InitJoinResetAndReboot(t *testing.T) {
+	const kubectl = "/mnt/work/kubernetes/" + current + "/kubectl"
 	node.ForEach(t, aptAndDNF, func(t *testing.T, first node.Machine) {
 		second := node.BootWith(t, first.Manager, node.Options{Number: 1})
 		first.Connect(second.Node)
@@ -58,9 +59,11 @@ func TestN2N3N4InitJoinResetAndReboot(t *testing.T) {
 			second.Reboot()
 			second.AwaitKubelet()
 			second.ExpectKubelet("enabled active")
+			// A kubelet is healthy before it has registered, and kubeadm join waits only for the former.
+			first.Await(kubectl + " get node " + second.Node.Name)
 			if round == 0 {
 				second.Run("kubeadm reset --force")
-				first.Run("/mnt/work/kubernetes/" + current + "/kubectl delete node " + second.Node.Name)
+				first.Run(kubectl + " delete node " + second.Node.Name)
 				second.Reboot()
 				expectResting(second, "disabled")
 			}
@@ -68,7 +71,7 @@ func TestN2N3N4InitJoinResetAndReboot(t *testing.T) {
 
 		first.Reboot()
 		first.ExpectKubelet("enabled active")
-		first.Await("/mnt/work/kubernetes/" + current + "/kubectl get --raw /readyz")
+		first.Await(kubectl + " get --raw /readyz")
 	})
 }
 
