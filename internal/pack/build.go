@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -67,8 +66,10 @@ func (b *Builder) Build(ctx context.Context, packages []*render.Package) ([]Resu
 		return nil, err
 	}
 	defer out.close()
+	defer collectOnlyWhenAsked(min(b.Jobs, len(jobs)), largestInput(jobs))()
 	results := make([]Result, len(jobs))
 	err = b.each(ctx, packages, largestFirst(jobs), func(i int) (err error) {
+		defer runtime.GC()
 		results[i], err = b.stage(ctx, jobs[i], out)
 		return err
 	})
@@ -76,28 +77,6 @@ func (b *Builder) Build(ctx context.Context, packages []*render.Package) ([]Resu
 		return nil, err
 	}
 	return results, out.commit()
-}
-
-func inOrder(n int) []int {
-	order := make([]int, n)
-	for i := range order {
-		order[i] = i
-	}
-	return order
-}
-
-// formatByFormat keeps a DEB apart from its RPM. They share their binaries, so side by side one would only wait.
-func formatByFormat(packages []*render.Package) []int {
-	order := inOrder(len(packages))
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(packages[a].Target.Format, packages[b].Target.Format) })
-	return order
-}
-
-// largestFirst keeps every core busy until the end.
-func largestFirst(jobs []job) []int {
-	order := inOrder(len(jobs))
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(jobs[b].inputSize(), jobs[a].inputSize()) })
-	return order
 }
 
 // each does some work for every package, and reports every failure under its target's name.
@@ -168,8 +147,6 @@ func (b *Builder) obtain(ctx context.Context, j job, out *output) (digest.Sum, S
 	}
 	task, written := b.Progress.Start(j.Target.String(), 0), digest.NewWriter()
 	defer task.Done()
-	// nfpm leaves large buffers behind. Collected now, they serve the next package, and the heap does not grow.
-	defer runtime.GC()
 	staged, err := out.stage.Write(func(file *os.File) error {
 		return j.write(ctx, b.Cache.Scratch.Path, io.MultiWriter(file, written))
 	})
