@@ -43,8 +43,11 @@ func (m misfits) checkDropIns(c *catalog.Catalog, p *render.Package) {
 		return
 	}
 	for _, file := range p.Files {
+		if file.Src == "" || !configuresKubelet.MatchString(file.Path) {
+			continue
+		}
 		origin, err := c.File(file.Src)
-		if err != nil || !configuresKubelet.MatchString(file.Path) {
+		if err != nil { // rendering has reported it
 			continue
 		}
 		uses := usesIn(string(file.Data))

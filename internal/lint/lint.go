@@ -59,12 +59,10 @@ func oneArchEach(targets []plan.Target) []plan.Target {
 }
 
 func checkTargets(c *catalog.Catalog, targets []plan.Target) yamlfile.Faults {
-	var all yamlfile.Faults
+	packages, faults := render.Each(c, targets)
 	found := misfits{}
-	for _, target := range targets {
-		p, faults := render.Render(c, target)
-		all = append(all, faults...)
+	for _, p := range packages {
 		found.checkDropIns(c, p)
 	}
-	return append(all, found.faults()...)
+	return append(faults, found.faults()...)
 }

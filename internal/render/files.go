@@ -3,7 +3,6 @@ package render
 import (
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"io/fs"
 	"path"
 	"regexp"
@@ -105,15 +104,6 @@ func (r *renderer) file(content catalog.Content) File {
 		file.Mode = r.mode(mode, content.Mode.Pos)
 	}
 	return file
-}
-
-// gzipped lets a catalog keep a manual page as text, and ship it as Debian's policy asks.
-func gzipped(data []byte) []byte {
-	var out bytes.Buffer
-	writer, _ := gzip.NewWriterLevel(&out, gzip.BestCompression) // only a bad level or a failing writer gives an error
-	_, _ = writer.Write(data)
-	_ = writer.Close()
-	return out.Bytes()
 }
 
 func (r *renderer) mode(text string, pos yamlfile.Pos) fs.FileMode {

@@ -5,7 +5,10 @@ package render
 
 import (
 	"net/url"
+	"runtime"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/kubeparcel/kubeparcel/internal/catalog"
@@ -67,16 +70,29 @@ func Render(c *catalog.Catalog, target plan.Target) (*Package, yamlfile.Faults) 
 
 // All resolves every target. A non-zero time replaces the catalog's as the time of the files.
 func All(c *catalog.Catalog, targets []plan.Target, at time.Time) ([]*Package, error) {
-	var all yamlfile.Faults
-	packages := make([]*Package, len(targets))
-	for i, target := range targets {
-		p, faults := Render(c, target)
+	packages, faults := Each(c, targets)
+	for _, p := range packages {
 		if !at.IsZero() {
 			p.Time = at
 		}
-		packages[i], all = p, append(all, faults...)
 	}
-	return packages, all.Err()
+	return packages, faults.Err()
+}
+
+// Each is Render for many targets, on every core.
+func Each(c *catalog.Catalog, targets []plan.Target) ([]*Package, yamlfile.Faults) {
+	packages, faults := make([]*Package, len(targets)), make([]yamlfile.Faults, len(targets))
+	var running sync.WaitGroup
+	cores := runtime.GOMAXPROCS(0)
+	for first := range cores {
+		running.Go(func() {
+			for i := first; i < len(targets); i += cores {
+				packages[i], faults[i] = Render(c, targets[i])
+			}
+		})
+	}
+	running.Wait()
+	return packages, slices.Concat(faults...)
 }
 
 func (r *renderer) expand(text catalog.Text) (string, bool) {

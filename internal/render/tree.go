@@ -3,7 +3,6 @@ package render
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"strconv"
 	"time"
 
@@ -38,8 +37,6 @@ func (p *Package) Tree(compression Compression) ([]TreeFile, error) {
 	return tree, nil
 }
 
-var decimalMode = regexp.MustCompile(`(?m)^( +mode: )([0-9]+)$`)
-
 // configYAML shows modes in octal. The contents come before the name, and hold no text of several lines.
 func (p *Package) configYAML(compression Compression) ([]byte, error) {
 	config, err := marshal(p.Config("", compression))
@@ -47,12 +44,15 @@ func (p *Package) configYAML(compression Compression) ([]byte, error) {
 		return nil, err
 	}
 	end := bytes.Index(config, []byte("\nname: ")) + 1
-	contents := decimalMode.ReplaceAllFunc(config[:end], func(line []byte) []byte {
-		m := decimalMode.FindSubmatch(line)
-		mode, _ := strconv.Atoi(string(m[2]))
-		return fmt.Appendf(nil, "%s%#o", m[1], mode)
-	})
-	return append(contents, config[end:]...), nil
+	var out []byte
+	for line := range bytes.Lines(config[:end]) {
+		if decimal, isMode := bytes.CutPrefix(bytes.TrimSpace(line), []byte("mode: ")); isMode {
+			mode, _ := strconv.Atoi(string(decimal))
+			line = fmt.Appendf(nil, "%s%#o\n", line[:len(line)-len(decimal)-1], mode)
+		}
+		out = append(out, line...)
+	}
+	return append(out, config[end:]...), nil
 }
 
 // changelogEntry is an entry in the format of goreleaser's chglog, the only one that nfpm reads.
