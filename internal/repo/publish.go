@@ -28,7 +28,7 @@ func (c *change) offersOf(ctx context.Context, built []*dist.Package) ([]*offer,
 	offers, errs := make([]*offer, len(built)), make([]error, len(built))
 	err := each(ctx, dist.LargestFirst(built), func(_ context.Context, i int) error {
 		p := built[i]
-		o := &offer{Entry: index.Entry{Package: p.Package}, lines: p.Lines, fetch: fetchLocal}
+		o := &offer{Entry: index.Entry{Package: p.Package}, lines: p.Lines, fetch: fetchFrom(p)}
 		if o.Identity = c.knownIdentity(p); o.Identity == "" {
 			o.Entry, errs[i] = p.Read()
 		}
@@ -60,6 +60,6 @@ func (c *change) knownIdentity(p *dist.Package) (identity string) {
 	return identity
 }
 
-func fetchLocal(_ context.Context, file index.File, _ string) (store.Blob, error) {
-	return store.File(file.Path, file.Sum), nil
+func fetchFrom(p *dist.Package) func(context.Context, index.File, string) (store.Blob, error) {
+	return func(_ context.Context, file index.File, _ string) (store.Blob, error) { return p.Blob(file), nil }
 }

@@ -70,15 +70,6 @@ type Result struct {
 	Index    *index.Index
 }
 
-// List returns what a folder, s3:// or http(s):// repository holds, by line. An absent repository is empty.
-func List(ctx context.Context, from store.Reader) ([]index.Line, error) {
-	x, err := index.Read(ctx, from)
-	if err != nil {
-		return nil, err
-	}
-	return x.Lines, nil
-}
-
 // update plans a change and, unless this is a dry run, carries it out under the lock.
 func (r *Repository) update(ctx context.Context, e edit) (Result, error) {
 	if r.DryRun {

@@ -1,13 +1,13 @@
 package repo
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"os"
 	"slices"
 
-	"github.com/kubeparcel/kubeparcel/internal/digest"
 	"github.com/kubeparcel/kubeparcel/internal/plan"
 	"github.com/kubeparcel/kubeparcel/internal/platform"
 	"github.com/kubeparcel/kubeparcel/internal/repo/dist"
@@ -25,8 +25,17 @@ type upload struct {
 	sign bool
 }
 
+// cost ranks the uploads, so that the longest starts first. Signing takes a few times as long as copying.
+func (u upload) cost() int64 {
+	if u.sign {
+		return 4 * u.from.Size
+	}
+	return u.from.Size
+}
+
 // uploadAll stores the new packages, and lists each RPM with the bytes that signing gave it.
 func (c *change) uploadAll(ctx context.Context, work string) error {
+	slices.SortStableFunc(c.uploads, func(a, b upload) int { return cmp.Compare(b.cost(), a.cost()) })
 	return each(ctx, c.uploads, func(ctx context.Context, u upload) error {
 		err := c.transfer(ctx, u.to, work, func(dir string) (store.Blob, error) {
 			blob, err := u.fetch(ctx, u.from, dir)
@@ -59,17 +68,14 @@ func (r *Repository) transfer(ctx context.Context, to, work string, fetch func(d
 
 // signRPM signs only bytes that have the digest which was checked, whatever happens to the file meanwhile.
 func (c *change) signRPM(ctx context.Context, u upload, unsigned store.Blob) (store.Blob, error) {
-	file, err := os.Open(unsigned.Path())
+	var head []byte
+	var replaced int
+	err := unsigned.Read(func(rpm io.Reader) (err error) {
+		head, replaced, err = c.ring[0].SignRPM(ctx, rpm)
+		return err
+	})
 	if err != nil {
 		return unsigned, err
-	}
-	defer file.Close()
-	seen := digest.NewWriter()
-	head, replaced, err := c.ring[0].SignRPM(ctx, io.TeeReader(file, seen))
-	if err != nil {
-		return unsigned, err
-	} else if seen.Sum() != unsigned.Sum {
-		return unsigned, unsigned.ErrChanged()
 	}
 	signed, err := unsigned.WithHead(int64(replaced), head)
 	header := *u.RPM
@@ -114,5 +120,5 @@ func (c *change) buildKeyring(format platform.Format, work string) (*offer, erro
 		return nil, err
 	}
 	entry, err := built.Read()
-	return &offer{Entry: entry, fetch: fetchLocal}, err
+	return &offer{Entry: entry, fetch: fetchFrom(built)}, err
 }

@@ -11,20 +11,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeparcel/kubeparcel/internal/attest"
 	"github.com/kubeparcel/kubeparcel/internal/digest"
 	"github.com/kubeparcel/kubeparcel/internal/manifest"
 	"github.com/kubeparcel/kubeparcel/internal/plan"
 	"github.com/kubeparcel/kubeparcel/internal/repo/index"
+	"github.com/kubeparcel/kubeparcel/internal/repo/store"
 )
-
-// attachmentSuffixes turn a package file's name into those of its SBOM and its provenance.
-var attachmentSuffixes = []string{".cdx.json", ".intoto.json"}
 
 // Package is a built package, as its manifest describes it. Its paths are this machine's.
 type Package struct {
 	index.Package
 	Lines []plan.Line
-	entry *index.Entry // once it is read
+
+	// Once it is read:
+	entry *index.Entry
+	blob  store.Blob
 }
 
 // Find returns the packages in folders and their subfolders. A path may also be one package file.
@@ -120,7 +122,7 @@ func checkLines(m manifest.Manifest) error {
 
 func attachments(path string) ([]index.File, error) {
 	var files []index.File
-	for _, suffix := range attachmentSuffixes {
+	for _, suffix := range []string{attest.SBOMSuffix, attest.ProvenanceSuffix} {
 		if sum, err := digest.File(path + suffix); err == nil {
 			files = append(files, index.File{Path: path + suffix, Sum: sum})
 		} else if !errors.Is(err, fs.ErrNotExist) {

@@ -7,6 +7,7 @@ import (
 	"github.com/kubeparcel/kubeparcel/internal/pkgfile"
 	"github.com/kubeparcel/kubeparcel/internal/platform"
 	"github.com/kubeparcel/kubeparcel/internal/repo/index"
+	"github.com/kubeparcel/kubeparcel/internal/repo/store"
 )
 
 // FromFile describes a package file that has no manifest.
@@ -20,10 +21,11 @@ func (p *Package) Read() (index.Entry, error) {
 	if p.entry != nil {
 		return *p.entry, nil
 	}
-	if sum, err := digest.File(p.Path); err != nil {
+	blob, err := store.OwnFile(p.Path)
+	if err != nil {
 		return index.Entry{}, err
-	} else if sum != p.Sum {
-		return index.Entry{}, fmt.Errorf("%s is damaged: it has SHA-256 %s, and its manifest says %s; build or copy it again", p.Path, sum.SHA256, p.SHA256)
+	} else if blob.Sum != p.Sum {
+		return index.Entry{}, fmt.Errorf("%s is damaged: it has SHA-256 %s, and its manifest says %s; build or copy it again", p.Path, blob.SHA256, p.SHA256)
 	}
 	contents, err := pkgfile.Read(p.Path)
 	if err != nil {
@@ -32,9 +34,17 @@ func (p *Package) Read() (index.Entry, error) {
 	if found, want := nameOf(contents), fmt.Sprintf("%s/%s/%s/%s", p.Name, p.FullVersion(), p.Arch.In(p.Format), p.Format); found != want {
 		return index.Entry{}, fmt.Errorf("%s is %s, and its manifest says %s; build it again", p.Path, found, want)
 	}
-	p.Identity = contents.Identity()
+	p.blob, p.Identity = blob, contents.Identity()
 	p.entry = &index.Entry{Package: p.Package, Metadata: index.MetadataOf(contents)}
 	return *p.entry, nil
+}
+
+// Blob returns the package file or one of its attachments.
+func (p *Package) Blob(file index.File) store.Blob {
+	if p.entry != nil && file == p.File {
+		return p.blob
+	}
+	return store.File(file.Path, file.Sum)
 }
 
 func nameOf(p *pkgfile.Package) string {

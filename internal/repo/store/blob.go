@@ -2,51 +2,65 @@ package store
 
 import (
 	"bytes"
-	"context"
-	"errors"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
+	"hash"
+	"hash/crc32"
 	"io"
 	"os"
 
 	"github.com/kubeparcel/kubeparcel/internal/digest"
 )
 
-// ErrDamaged means that a file does not have the digest that is recorded for it.
-var ErrDamaged = errors.New("damaged")
-
-// Blob is what to write. A store refuses it unless its bytes have the sum.
+// Blob is what to write: some bytes in memory, and then a file from an offset on.
+// A store refuses it if the file has changed since the sum was taken.
 type Blob struct {
 	digest.Sum
 	head   []byte
-	file   string // follows head, from offset on
+	file   string
 	offset int64
+
+	// seal is newSeal's hash of the whole file.
+	seal    string
+	newSeal func() hash.Hash
 }
 
 // Bytes returns a blob of data in memory.
 func Bytes(data []byte) Blob { return Blob{Sum: digest.Bytes(data), head: data} }
 
-// File returns a blob of a file on disk.
-func File(path string, sum digest.Sum) Blob { return Blob{Sum: sum, file: path} }
+// File returns a blob of a file that must have the sum.
+func File(path string, sum digest.Sum) Blob {
+	return Blob{Sum: sum, file: path, seal: sum.SHA256, newSeal: sha256.New}
+}
 
-// WithHead returns a file's blob with its first bytes replaced. It makes no copy of the file.
-func (b Blob) WithHead(replaced int64, head []byte) (Blob, error) {
-	err := b.read(func(body io.Reader) error {
-		whole := digest.NewWriter()
-		if _, err := io.CopyN(whole, body, replaced); err != nil {
-			return err
-		}
-		sum, err := digest.Reader(io.MultiReader(bytes.NewReader(head), io.TeeReader(body, whole)))
-		if err == nil && whole.Sum() != b.Sum {
-			return b.ErrChanged()
-		}
-		b.Sum = sum
-		return err
-	})
-	b.head, b.offset = head, replaced
+// OwnFile sums one of the publisher's own files. Later reads are held to a CRC, which is many times faster
+// than SHA-256. It stops no forger, but one who can change this file can change its manifest too.
+func OwnFile(path string) (Blob, error) {
+	b := Blob{file: path, newSeal: func() hash.Hash { return crc32.New(crc32.MakeTable(crc32.Castagnoli)) }}
+	file, err := os.Open(path)
+	if err != nil {
+		return b, err
+	}
+	defer file.Close()
+	seal := b.newSeal()
+	b.Sum, err = digest.Reader(io.TeeReader(file, seal))
+	b.seal = hex.EncodeToString(seal.Sum(nil))
 	return b, err
 }
 
-func (b Blob) read(receive func(io.Reader) error) error {
+// WithHead returns a file's blob with its first bytes replaced. It makes no copy of the file.
+func (b Blob) WithHead(replaced int64, head []byte) (Blob, error) {
+	b.head, b.offset = head, replaced
+	err := b.Read(func(body io.Reader) (err error) {
+		b.Sum, err = digest.Reader(body)
+		return err
+	})
+	return b, err
+}
+
+// Read hands the bytes to receive. If it fails, what receive has made of them must not be used.
+func (b Blob) Read(receive func(io.Reader) error) error {
 	if b.file == "" {
 		return receive(bytes.NewReader(b.head))
 	}
@@ -55,54 +69,34 @@ func (b Blob) read(receive func(io.Reader) error) error {
 		return err
 	}
 	defer file.Close()
-	if _, err := file.Seek(b.offset, io.SeekStart); err != nil {
+	seal := b.newSeal()
+	body := io.TeeReader(file, seal)
+	if _, err := io.Copy(io.Discard, io.LimitReader(body, b.offset)); err != nil {
 		return err
 	}
-	return receive(io.MultiReader(bytes.NewReader(b.head), file))
+	failed := receive(io.MultiReader(bytes.NewReader(b.head), body))
+	if _, err := io.Copy(io.Discard, body); err != nil {
+		return err
+	}
+	if hex.EncodeToString(seal.Sum(nil)) != b.seal { // which explains any failure better
+		return b.errChanged()
+	}
+	return failed
 }
 
-// ErrChanged returns the error for a file that no longer has the blob's sum.
-func (b Blob) ErrChanged() error {
+// readUnchecked is Read for a receiver that checks the sum itself.
+func (b Blob) readUnchecked(receive func(io.Reader) error) error {
+	if b.file == "" {
+		return b.Read(receive)
+	}
+	file, err := os.Open(b.file)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return receive(io.MultiReader(bytes.NewReader(b.head), io.NewSectionReader(file, b.offset, b.Size-int64(len(b.head)))))
+}
+
+func (b Blob) errChanged() error {
 	return fmt.Errorf("%s changed while it was being published; run the command again", b.file)
 }
-
-// Check reads a stored file, and fails unless it has the sum. If there is a receive, it sees the bytes.
-func Check(ctx context.Context, from Reader, path string, want digest.Sum, receive func(io.Reader) error) error {
-	var found digest.Sum
-	err := from.Get(ctx, path, func(body io.Reader) error {
-		seen := digest.NewWriter()
-		body = io.TeeReader(io.LimitReader(body, want.Size+1), seen)
-		var failed error
-		if receive != nil {
-			failed = receive(body)
-		}
-		_, err := io.Copy(io.Discard, body)
-		if found = seen.Sum(); err == nil && found == want { // else the damage is the better explanation
-			return failed
-		}
-		return err
-	})
-	if err == nil && found != want {
-		return fmt.Errorf("%s/%s is %w: it has SHA-256 %s, and the index says %s", from, path, ErrDamaged, found.SHA256, want.SHA256)
-	}
-	return err
-}
-
-// Fetch returns a stored file that has the sum as a blob on this machine. It uses the folder dir if it must download.
-func Fetch(ctx context.Context, from Reader, path string, want digest.Sum, dir string) (Blob, error) {
-	if folder, ok := from.(*Folder); ok {
-		return File(folder.path(path), want), Check(ctx, from, path, want, nil)
-	}
-	file, err := os.CreateTemp(dir, "")
-	if err != nil {
-		return Blob{}, err
-	}
-	err = Check(ctx, from, path, want, func(body io.Reader) error {
-		_, err := io.Copy(io.NewOffsetWriter(file, 0), body)
-		return err
-	})
-	return File(file.Name(), want), errors.Join(err, file.Close())
-}
-
-// Path returns the file on disk that the blob reads, if any.
-func (b Blob) Path() string { return b.file }

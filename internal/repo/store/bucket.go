@@ -103,10 +103,10 @@ func putOptions(name string) minio.PutObjectOptions {
 
 func (b *Bucket) put(ctx context.Context, name string, blob Blob, options minio.PutObjectOptions) (etag string, err error) {
 	err = b.retry(ctx, name, func() error {
-		return blob.read(func(body io.Reader) error {
+		return blob.readUnchecked(func(body io.Reader) error {
 			info, err := b.client.PutObject(ctx, b.name, b.key(name), body, blob.Size, "", blob.SHA256, options)
 			if minio.ToErrorResponse(err).Code == minio.XAmzContentSHA256Mismatch && blob.file != "" {
-				return blob.ErrChanged()
+				return blob.errChanged()
 			}
 			etag = info.ETag
 			return err

@@ -9,8 +9,6 @@ import (
 	"path"
 	"path/filepath"
 	"syscall"
-
-	"github.com/kubeparcel/kubeparcel/internal/digest"
 )
 
 // Put implements Store.
@@ -103,15 +101,14 @@ func (f *Folder) write(ctx context.Context, name string, blob Blob) (string, err
 		return "", err
 	}
 	staged, err := f.stage.Write(func(file *os.File) error {
-		return blob.read(func(body io.Reader) error {
-			sum, err := digest.Reader(io.TeeReader(body, file))
-			if err != nil {
-				return err
-			} else if sum != blob.Sum {
-				return blob.ErrChanged()
-			}
-			return file.Sync()
+		err := blob.Read(func(body io.Reader) error {
+			_, err := io.Copy(file, body)
+			return err
 		})
+		if err != nil {
+			return err
+		}
+		return file.Sync()
 	})
 	if err == nil {
 		err = makeDir(f.path(path.Dir(name)))
