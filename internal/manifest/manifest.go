@@ -35,7 +35,7 @@ type Manifest struct {
 	Arch     platform.Arch   `json:"arch"`
 	Format   platform.Format `json:"format"`
 	File     string          `json:"file"`
-	digest.Sum
+	Contents
 	// FollowsKubernetes says that Version is a Kubernetes version.
 	FollowsKubernetes bool        `json:"followsKubernetes"`
 	Serves            []plan.Line `json:"serves"`
@@ -44,11 +44,17 @@ type Manifest struct {
 	Inputs []source.Input `json:"inputs"`
 }
 
+// Contents names a package file's bytes, and what installing it does.
+type Contents struct {
+	digest.Sum
+	Identity string `json:"identity"` // as pkgfile defines it
+}
+
 // New describes a target's package file.
-func New(target plan.Target, sum digest.Sum, needs []string, binaries []source.Binary) Manifest {
+func New(target plan.Target, contents Contents, needs []string, binaries []source.Binary) Manifest {
 	m := Manifest{
 		Schema: schema, Target: target.String(), Package: target.Package(), Version: target.Version,
-		Revision: target.Revision, Arch: target.Arch, Format: target.Format, File: target.FileName(), Sum: sum,
+		Revision: target.Revision, Arch: target.Arch, Format: target.Format, File: target.FileName(), Contents: contents,
 		FollowsKubernetes: target.Kubernetes != nil, Serves: target.Lines(),
 		Needs: append([]string{}, needs...), Inputs: []source.Input{},
 	}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/kubeparcel/kubeparcel/internal/attest"
 	"github.com/kubeparcel/kubeparcel/internal/cache"
-	"github.com/kubeparcel/kubeparcel/internal/digest"
 	"github.com/kubeparcel/kubeparcel/internal/manifest"
 	"github.com/kubeparcel/kubeparcel/internal/progress"
 	"github.com/kubeparcel/kubeparcel/internal/render"
@@ -111,13 +109,13 @@ func (b *Builder) stage(ctx context.Context, j job, out *output) (result Result,
 	if j.tree, err = j.Tree(j.compression); err != nil {
 		return result, err
 	}
-	sum, status, err := b.obtain(ctx, j, out)
+	contents, status, err := b.obtain(ctx, j, out)
 	if err != nil {
 		return result, err
 	}
-	result.Status, result.Manifest = status, manifest.New(j.Target, sum, j.Needs, j.binaries)
+	result.Status, result.Manifest = status, manifest.New(j.Target, contents, j.Needs, j.binaries)
 	b.Progress.Line("%-9s %s", status, j.Target)
-	if err := b.addAttestations(attest.Subject{Package: j.Package, Compression: j.compression, Binaries: j.binaries, Sum: sum}, out); err != nil {
+	if err := b.addAttestations(attest.Subject{Package: j.Package, Compression: j.compression, Binaries: j.binaries, Sum: contents.Sum}, out); err != nil {
 		return result, err
 	}
 	return result, out.addManifest(&result.Manifest)
@@ -134,27 +132,28 @@ func (b *Builder) addAttestations(subject attest.Subject, out *output) error {
 }
 
 // obtain takes the package from the output folder, the cache or nfpm, whichever first has it undamaged.
-func (b *Builder) obtain(ctx context.Context, j job, out *output) (digest.Sum, Status, error) {
-	finished, key := cache.NewTable[digest.Sum](b.Cache, "packages"), j.key()
-	if sum, ok := finished.Get(key); ok {
-		if out.keep(j.Target.FileName(), sum) {
-			return sum, Unchanged, nil
+func (b *Builder) obtain(ctx context.Context, j job, out *output) (manifest.Contents, Status, error) {
+	finished, key := cache.NewTable[manifest.Contents](b.Cache, "packages"), j.key()
+	if known, ok := finished.Get(key); ok {
+		if out.keep(j.Target.FileName(), known.Sum) {
+			return known, Unchanged, nil
 		}
-		if copied, err := out.stage.Copy(b.Cache.Path(sum.SHA256)); err == nil && sum.Matches(copied) {
+		if copied, err := out.stage.Copy(b.Cache.Path(known.SHA256)); err == nil && known.Matches(copied) {
 			out.add(copied, j.Target.FileName())
-			return sum, Cached, nil
+			return known, Cached, nil
 		}
 	}
-	task, written := b.Progress.Start(j.Target.String(), 0), digest.NewWriter()
-	defer task.Done()
-	staged, err := out.stage.Write(func(file *os.File) error {
-		return j.write(ctx, b.Cache.Scratch.Path, io.MultiWriter(file, written))
+	defer b.Progress.Start(j.Target.String(), 0).Done()
+	var contents manifest.Contents
+	staged, err := out.stage.Write(func(file *os.File) (err error) {
+		contents, err = j.write(ctx, b.Cache.Scratch.Path, file)
+		return err
 	})
 	if err != nil {
-		return digest.Sum{}, "", err
+		return contents, "", err
 	}
-	b.Cache.KeepLink(staged, written.Sum())
-	finished.Put(key, written.Sum())
+	b.Cache.KeepLink(staged, contents.Sum)
+	finished.Put(key, contents)
 	out.add(staged, j.Target.FileName())
-	return written.Sum(), Built, nil
+	return contents, Built, nil
 }

@@ -47,3 +47,25 @@ func export(dir string, p *render.Package, compression render.Compression) (stri
 	}
 	return config, nil
 }
+
+// writeTree writes a package's config, files and scripts below dir. It asks for each folder only once.
+func writeTree(dir string, tree []render.TreeFile) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	made := map[string]bool{}
+	for _, file := range tree {
+		for i, c := range file.Path {
+			if folder := file.Path[:i]; c == '/' && !made[folder] {
+				made[folder] = true
+				if err := os.Mkdir(filepath.Join(dir, folder), 0o755); err != nil && !errors.Is(err, fs.ErrExist) {
+					return err
+				}
+			}
+		}
+		if err := os.WriteFile(filepath.Join(dir, file.Path), file.Data, 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -4,13 +4,10 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"runtime/debug"
 	"strings"
 	"sync"
@@ -21,6 +18,7 @@ import (
 	"github.com/goreleaser/nfpm/v2/rpm"
 
 	"github.com/kubeparcel/kubeparcel/internal/digest"
+	"github.com/kubeparcel/kubeparcel/internal/manifest"
 	"github.com/kubeparcel/kubeparcel/internal/platform"
 	"github.com/kubeparcel/kubeparcel/internal/render"
 	"github.com/kubeparcel/kubeparcel/internal/source"
@@ -60,31 +58,37 @@ var toolchain = sync.OnceValue(func() string {
 })
 
 // write has nfpm write the package. nfpm reads only from disk, so the tree goes into a folder in workDir.
-func (j job) write(ctx context.Context, workDir string, to io.Writer) error {
+func (j job) write(ctx context.Context, workDir string, to *os.File) (contents manifest.Contents, err error) {
 	dir, err := os.MkdirTemp(workDir, "")
 	if err != nil {
-		return err
+		return contents, err
 	}
 	defer os.RemoveAll(dir)
-	if err := writeTree(dir, j.tree); err != nil {
-		return err
+	if err := cmp.Or(writeTree(dir, j.tree), ctx.Err()); err != nil {
+		return contents, err
 	}
-	info := j.Config(dir, j.compression)
+	info, written := j.Config(dir, j.compression), digest.NewWriter()
 	info.Contents = j.withBinaries(info.Contents)
+	err = j.runNfpm(info, io.MultiWriter(to, written))
+	for _, binary := range j.binaries {
+		err = cmp.Or(binary.CheckUnchanged(), err)
+	}
+	if err != nil {
+		return contents, err
+	}
+	contents.Sum = written.Sum()
+	contents.Identity, err = j.identity(dir, to.Name())
+	return contents, err
+}
+
+func (j job) runNfpm(info *nfpm.Info, to io.Writer) error {
 	var packager nfpm.Packager = deb.Default
 	if j.Target.Format == platform.RPM {
 		packager = rpm.DefaultRPM
 	}
 	// The buffer also keeps a write error that nfpm would lose on a DEB's last byte.
 	buffered := bufio.NewWriterSize(to, 256<<10)
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	err = cmp.Or(packager.Package(nfpm.WithDefaults(info), buffered), buffered.Flush())
-	for _, binary := range j.binaries {
-		err = cmp.Or(binary.CheckUnchanged(), err)
-	}
-	return err
+	return cmp.Or(packager.Package(nfpm.WithDefaults(info), buffered), buffered.Flush())
 }
 
 // withBinaries points the config's bin/ entries at the verified files.
@@ -114,26 +118,4 @@ func (j job) inputSize() (total int64) {
 		total += binary.Size
 	}
 	return total
-}
-
-// writeTree writes a package's config, files and scripts below dir. It asks for each folder only once.
-func writeTree(dir string, tree []render.TreeFile) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	made := map[string]bool{}
-	for _, file := range tree {
-		for i, c := range file.Path {
-			if folder := file.Path[:i]; c == '/' && !made[folder] {
-				made[folder] = true
-				if err := os.Mkdir(filepath.Join(dir, folder), 0o755); err != nil && !errors.Is(err, fs.ErrExist) {
-					return err
-				}
-			}
-		}
-		if err := os.WriteFile(filepath.Join(dir, file.Path), file.Data, 0o644); err != nil {
-			return err
-		}
-	}
-	return nil
 }

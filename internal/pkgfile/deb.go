@@ -17,7 +17,7 @@ import (
 	"github.com/kubeparcel/kubeparcel/internal/textfile"
 )
 
-func readDEB(file io.ReaderAt) (*Package, error) {
+func readDEB(file io.ReaderAt, withData bool) (*Package, error) {
 	archive, err := deb.LoadAr(file)
 	if err != nil {
 		return nil, err
@@ -33,7 +33,9 @@ func readDEB(file io.ReaderAt) (*Package, error) {
 		case err == nil && strings.HasPrefix(member.Name, "control.tar"):
 			control, err = readTar(member)
 		case err == nil && strings.HasPrefix(member.Name, "data.tar"):
-			data, err = readTar(member)
+			if data = []File{}; withData {
+				data, err = readTar(member)
+			}
 		}
 		if err != nil {
 			return nil, err

@@ -65,13 +65,25 @@ func (p *Package) Field(name string) string {
 	return ""
 }
 
-// Read reads a package. Of an RPM it reads only the header, which lists every file's digest.
-func Read(path string) (*Package, error) { return read(path, false) }
+// depth says how much of a package to read.
+type depth int
+
+const (
+	metadata depth = iota
+	fileList
+	smallFiles
+)
+
+// ReadMetadata unpacks no payload, so a DEB comes without its files and changelog.
+func ReadMetadata(path string) (*Package, error) { return read(path, metadata) }
+
+// Read reads all that the identity needs. Of an RPM that is only the header, which lists every file's digest.
+func Read(path string) (*Package, error) { return read(path, fileList) }
 
 // ReadAll is Read with the contents of every small file.
-func ReadAll(path string) (*Package, error) { return read(path, true) }
+func ReadAll(path string) (*Package, error) { return read(path, smallFiles) }
 
-func read(path string, withContents bool) (*Package, error) {
+func read(path string, upTo depth) (*Package, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -82,9 +94,9 @@ func read(path string, withContents bool) (*Package, error) {
 	_, _ = file.ReadAt(magic, 0)
 	switch string(magic) {
 	case "!<ar":
-		p, err = readDEB(file)
+		p, err = readDEB(file, upTo >= fileList)
 	case "\xed\xab\xee\xdb":
-		p, err = readRPM(file, withContents)
+		p, err = readRPM(file, upTo >= smallFiles)
 	default:
 		err = errors.New("neither a DEB nor an RPM")
 	}

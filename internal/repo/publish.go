@@ -30,7 +30,7 @@ func (c *change) offersOf(ctx context.Context, built []*dist.Package) ([]*offer,
 		p := built[i]
 		o := &offer{Entry: index.Entry{Package: p.Package}, lines: p.Lines, fetch: fetchFrom(p)}
 		if o.Identity = c.knownIdentity(p); o.Identity == "" {
-			o.Entry, errs[i] = p.Read()
+			o.Entry, errs[i] = p.Read(c.hasRival(p, built))
 		}
 		offers[i] = o
 		return nil
@@ -39,6 +39,18 @@ func (c *change) offersOf(ctx context.Context, built []*dist.Package) ([]*offer,
 		return nil, err
 	}
 	return offers, errors.Join(errs...)
+}
+
+// hasRival reports whether other bytes claim the package's name and version. Only then do identities decide anything.
+func (c *change) hasRival(p *dist.Package, built []*dist.Package) bool {
+	isRival := func(id index.ID, sha256 string) bool { return id.Equal(p.ID) && sha256 != p.BuiltSHA256 }
+	isPublishedRival := func(other index.Package) bool { return isRival(other.ID, other.BuiltSHA256) }
+	for _, line := range c.next.Lines {
+		if slices.ContainsFunc(line.Packages, isPublishedRival) || slices.ContainsFunc(line.Removed, isPublishedRival) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(built, func(other *dist.Package) bool { return isRival(other.ID, other.BuiltSHA256) })
 }
 
 // knownIdentity returns the identity of a file that each of its lines has had, byte for byte.

@@ -119,6 +119,6 @@ func (c *change) buildKeyring(format platform.Format, work string) (*offer, erro
 	if err != nil {
 		return nil, err
 	}
-	entry, err := built.Read()
+	entry, err := built.Read(true)
 	return &offer{Entry: entry, fetch: fetchFrom(built)}, err
 }

@@ -5,7 +5,8 @@ import (
 	"crypto/sha512"
 	"encoding/hex"
 	"fmt"
-	"hash"
+	"io"
+	"os"
 	"path"
 	"regexp"
 	"strings"
@@ -64,15 +65,21 @@ func parseChecksum(data []byte, entry, origin string) (checksum, error) {
 
 func (c checksum) isSHA256() bool { return len(c.hex) == 2*sha256.Size }
 
-func (c checksum) newHash() hash.Hash {
+// verify holds a summed file to the checksum. Only a SHA-512 takes another read.
+func (c checksum) verify(f file, origin string) error {
 	if c.isSHA256() {
-		return sha256.New()
+		return c.compare(f.sum.SHA256, origin)
 	}
-	return sha512.New()
-}
-
-func (c checksum) verify(h hash.Hash, origin string) error {
-	return c.compare(hex.EncodeToString(h.Sum(nil)), origin)
+	opened, err := os.Open(f.path)
+	if err != nil {
+		return err
+	}
+	defer opened.Close()
+	sum := sha512.New()
+	if _, err := io.Copy(sum, opened); err != nil {
+		return err
+	}
+	return c.compare(hex.EncodeToString(sum.Sum(nil)), origin)
 }
 
 func (c checksum) compare(found, origin string) error {

@@ -25,7 +25,7 @@ func TestChecksumFormats(t *testing.T) {
 func FuzzParseChecksum(f *testing.F) {
 	f.Add([]byte(strings.Repeat("ab", 32) + "  kubelet\n"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if got, err := parseChecksum(data, "kubelet", "here"); err == nil && len(got.hex) != 2*got.newHash().Size() {
+		if got, err := parseChecksum(data, "kubelet", "here"); err == nil && len(got.hex) != 64 && len(got.hex) != 128 {
 			t.Errorf("%q is not a digest", got.hex)
 		}
 	})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -143,7 +142,7 @@ func withChecksums(files []file) ([]file, error) {
 		}
 		want, err := localChecksum(local.path)
 		if err == nil {
-			err = files[i].verify(want)
+			err = want.verify(files[i], local.origin)
 		}
 		if err != nil && !isMissing(err) {
 			return nil, err
@@ -166,20 +165,4 @@ func localChecksum(of string) (checksum, error) {
 		}
 	}
 	return checksum{}, missing("%s has no checksum file", of)
-}
-
-func (f file) verify(want checksum) error {
-	if want.isSHA256() {
-		return want.compare(f.sum.SHA256, f.origin)
-	}
-	opened, err := os.Open(f.path)
-	if err != nil {
-		return err
-	}
-	defer opened.Close()
-	sum := want.newHash()
-	if _, err := io.Copy(sum, opened); err != nil {
-		return err
-	}
-	return want.verify(sum, f.origin)
 }

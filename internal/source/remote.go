@@ -166,10 +166,10 @@ func (f *Finder) fetchChecksum(ctx context.Context, of *url.URL, candidate check
 func (f *Finder) download(ctx context.Context, address *url.URL, want checksum) (file, error) {
 	var got file
 	err := f.Client.Get(ctx, address, maxDownload, func(body io.Reader, size int64) (err error) {
-		task, sum, published := f.Progress.Start(path.Base(address.Path), size), digest.NewWriter(), want.newHash()
+		task, sum := f.Progress.Start(path.Base(address.Path), size), digest.NewWriter()
 		defer task.Done()
 		got.path, err = f.Cache.Scratch.Write(func(to *os.File) error {
-			_, err := io.Copy(io.MultiWriter(to, sum, published, task), body)
+			_, err := io.Copy(io.MultiWriter(to, sum, task), body)
 			return err
 		})
 		if got.sum = sum.Sum(); err != nil {
@@ -178,7 +178,7 @@ func (f *Finder) download(ctx context.Context, address *url.URL, want checksum) 
 		if !isGzip(got.path) && !startsWith(got.path, executable.Magic) {
 			return errors.New("the server sent neither a Linux program nor a .tar.gz; it may be an error or login page")
 		}
-		return want.verify(published, "the download")
+		return want.verify(got, "the download")
 	})
 	if err != nil {
 		return file{}, err

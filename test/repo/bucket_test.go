@@ -220,11 +220,18 @@ func TestACommitNeverReplacesAnIndexThatItDidNotRead(t *testing.T) {
 
 func TestAStoreRefusesBytesThatAreNotTheBlobs(t *testing.T) {
 	onBothStores(t, func(t *testing.T, s site) {
-		to, file := s.open(), testenv.WriteFiles(t, t.TempDir(), "file", "after!")+"/file"
+		to, dir := s.open(), testenv.WriteFiles(t, t.TempDir(), "file", "before")
+		own, err := store.OwnFile(dir + "/file")
+		testenv.Check(t, err)
+		withHead, err := own.WithHead(2, []byte("head"))
+		testenv.Check(t, err)
+		testenv.WriteFiles(t, dir, "file", "after!")
 		unlock, err := to.Lock(t.Context(), nil)
 		testenv.Check(t, err)
 		defer unlock()
-		testenv.Contains(t, fmt.Sprint(to.Put(t.Context(), "file", store.File(file, store.Bytes([]byte("before")).Sum))), "changed while")
-		testenv.Contains(t, fmt.Sprint(to.Get(t.Context(), "file", func(io.Reader) error { return nil })), "not found")
+		for _, blob := range []store.Blob{store.File(dir+"/file", own.Sum), own, withHead} {
+			testenv.Contains(t, fmt.Sprint(to.Put(t.Context(), "file", blob)), "changed while")
+			testenv.Contains(t, fmt.Sprint(to.Get(t.Context(), "file", func(io.Reader) error { return nil })), "not found")
+		}
 	})
 }

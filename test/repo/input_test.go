@@ -7,12 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kubeparcel/kubeparcel/internal/manifest"
 	"github.com/kubeparcel/kubeparcel/test/testenv"
 )
 
 func TestADamagedBuildFolderIsRefused(t *testing.T) {
 	t.Parallel()
-	const deb, manifest = "kubectl_1.34.0-1_amd64.deb", "kubectl_1.34.0-1_amd64.deb.manifest.json"
+	const deb, described = "kubectl_1.34.0-1_amd64.deb", "kubectl_1.34.0-1_amd64.deb.manifest.json"
 	edit := func(file, old, replacement string) func(string) {
 		return func(dir string) {
 			testenv.WriteFiles(t, dir, file, strings.ReplaceAll(testenv.ReadFile(t, dir, file), old, replacement))
@@ -21,9 +22,9 @@ func TestADamagedBuildFolderIsRefused(t *testing.T) {
 	for want, damage := range map[string]func(dir string){
 		"is damaged: it has SHA-256":         func(dir string) { testenv.Check(t, os.Truncate(filepath.Join(dir, deb), 1000)) },
 		"though its manifest is there":       func(dir string) { testenv.Check(t, os.Remove(filepath.Join(dir, deb))) },
-		"has no .manifest.json":              func(dir string) { testenv.Check(t, os.Remove(filepath.Join(dir, manifest))) },
-		"its manifest says kubectl/1.34.0-2": edit(manifest, `"revision": 1`, `"revision": 2`),
-		"does not name a package":            edit(manifest, `"package": "kubectl"`, `"package": "../kubectl"`),
+		"has no .manifest.json":              func(dir string) { testenv.Check(t, os.Remove(filepath.Join(dir, described))) },
+		"its manifest says kubectl/1.34.0-2": edit(described, `"revision": 1`, `"revision": 2`),
+		"does not name a package":            edit(described, `"package": "kubectl"`, `"package": "../kubectl"`),
 		"holds no packages":                  func(dir string) { testenv.Check(t, os.RemoveAll(dir)); testenv.WriteFiles(t, dir, "README", "") },
 		"no such file":                       func(dir string) { testenv.Check(t, os.RemoveAll(dir)) },
 	} {
@@ -35,6 +36,21 @@ func TestADamagedBuildFolderIsRefused(t *testing.T) {
 }
 
 // The signing command runs after the checks, and so can change a package behind the publisher's back.
+func TestAManifestsIdentityNeverDecidesBetweenTwoFiles(t *testing.T) {
+	t.Parallel()
+	const name = "kubectl_1.34.0-1_amd64.deb"
+	first, other := kubectl(t, "1.34.0"), copyOf(t, kubectl(t, "1.34.0", "--set=maintainer=Other <other@example.org>"))
+	identity := func(dir string) string {
+		m, err := manifest.Read(filepath.Join(dir, name))
+		testenv.Check(t, err)
+		return m.Identity
+	}
+	testenv.WriteFiles(t, other, name+manifest.Suffix, strings.Replace(testenv.ReadFile(t, other, name+manifest.Suffix), identity(other), identity(first), 1))
+	s := newFolder(t)
+	s.tryPublish(first, filepath.Join(other, name)).Expect(t, 1, "given twice, with different contents")
+	s.publish(first).tryPublish(filepath.Join(other, name)).Expect(t, 1, "other contents were published")
+}
+
 func TestAPackageThatChangesDuringThePublishIsNotPublished(t *testing.T) {
 	onBothStores(t, func(t *testing.T, s site) {
 		dist, kms := copyOf(t, kubectl(t, "1.34.0", "--format=rpm")), newKMS(t)

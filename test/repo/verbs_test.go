@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/kubeparcel/kubeparcel/internal/download"
-	"github.com/kubeparcel/kubeparcel/internal/repo"
+	"github.com/kubeparcel/kubeparcel/internal/repo/index"
 	"github.com/kubeparcel/kubeparcel/internal/repo/store"
 	"github.com/kubeparcel/kubeparcel/test/testenv"
 )
@@ -78,16 +78,16 @@ func TestAnUnreachableRepositoryIsAFailureAndNotAFinding(t *testing.T) {
 	testenv.Lacks(t, site{t, strings.Replace(url, "//", "//me:hunter2@", 1), ""}.run("verify").Expect(t, 1, "401").Output(), "hunter2")
 }
 
-func TestListGivesNothingForAnAbsentRepository(t *testing.T) {
+func TestAnAbsentRepositoryHasNoLines(t *testing.T) {
 	t.Parallel()
 	client, err := download.NewClient()
 	testenv.Check(t, err)
 	for _, location := range []string{newFolder(t).location, newBucket(t).location, testenv.Serve(t, http.NotFoundHandler())} {
 		from, err := store.OpenReader(location, client)
 		testenv.Check(t, err)
-		lines, err := repo.List(t.Context(), from)
+		x, err := index.Read(t.Context(), from)
 		testenv.Check(t, err)
-		equal(t, len(lines), 0)
+		equal(t, len(x.Lines), 0)
 	}
 }
 

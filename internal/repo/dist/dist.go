@@ -25,8 +25,9 @@ type Package struct {
 	Lines []plan.Line
 
 	// Once it is read:
-	entry *index.Entry
-	blob  store.Blob
+	entry  *index.Entry
+	blob   store.Blob
+	proven bool // the identity comes from the file itself
 }
 
 // Find returns the packages in folders and their subfolders. A path may also be one package file.
@@ -100,7 +101,7 @@ func describe(path string, neighbours []string) (*Package, error) {
 	if err := cmp.Or(id.Validate(), checkLines(m)); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	p := &Package{Lines: m.Serves, Package: index.Package{ID: id, File: index.File{Path: path, Sum: m.Sum}, BuiltSHA256: m.SHA256, Needs: m.Needs}}
+	p := &Package{Lines: m.Serves, Package: index.Package{ID: id, File: index.File{Path: path, Sum: m.Sum}, Identity: m.Identity, BuiltSHA256: m.SHA256, Needs: m.Needs}}
 	p.Attachments, err = attachments(path)
 	return p, err
 }

@@ -17,8 +17,10 @@ func FromFile(path string, id index.ID) (*Package, error) {
 }
 
 // Read returns the package with its identity and metadata, if the file is what its manifest says.
-func (p *Package) Read() (index.Entry, error) {
-	if p.entry != nil {
+// A DEB's identity takes unpacking it, so the manifest's word counts unless prove is set.
+func (p *Package) Read(prove bool) (index.Entry, error) {
+	prove = prove || p.Format == platform.RPM || !digest.IsValid(p.Identity)
+	if p.entry != nil && (p.proven || !prove) {
 		return *p.entry, nil
 	}
 	blob, err := store.OwnFile(p.Path)
@@ -27,14 +29,20 @@ func (p *Package) Read() (index.Entry, error) {
 	} else if blob.Sum != p.Sum {
 		return index.Entry{}, fmt.Errorf("%s is damaged: it has SHA-256 %s, and its manifest says %s; build or copy it again", p.Path, blob.SHA256, p.SHA256)
 	}
-	contents, err := pkgfile.Read(p.Path)
+	read := pkgfile.ReadMetadata
+	if prove {
+		read = pkgfile.Read
+	}
+	contents, err := read(p.Path)
 	if err != nil {
 		return index.Entry{}, err
 	}
 	if found, want := nameOf(contents), fmt.Sprintf("%s/%s/%s/%s", p.Name, p.FullVersion(), p.Arch.In(p.Format), p.Format); found != want {
 		return index.Entry{}, fmt.Errorf("%s is %s, and its manifest says %s; build it again", p.Path, found, want)
 	}
-	p.blob, p.Identity = blob, contents.Identity()
+	if p.blob, p.proven = blob, prove; prove {
+		p.Identity = contents.Identity()
+	}
 	p.entry = &index.Entry{Package: p.Package, Metadata: index.MetadataOf(contents)}
 	return *p.entry, nil
 }

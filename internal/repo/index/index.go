@@ -90,6 +90,11 @@ func (id ID) String() string {
 // FullVersion returns the version with the revision.
 func (id ID) FullVersion() string { return fmt.Sprintf("%s-%d", id.Version, id.Revision) }
 
+// Equal reports whether both name the same package file.
+func (id ID) Equal(other ID) bool {
+	return id.Name == other.Name && id.Revision == other.Revision && id.Arch == other.Arch && id.Format == other.Format && id.Version.Equal(other.Version)
+}
+
 // Compare orders packages by name, and then from old to new.
 func (id ID) Compare(other ID) int {
 	if id.Name != other.Name {
@@ -158,7 +163,5 @@ func (l Line) Formats() []platform.Format {
 
 // Find returns the position of a package in a list, or -1.
 func Find(packages []Package, id ID) int {
-	return slices.IndexFunc(packages, func(p Package) bool {
-		return p.Name == id.Name && p.Revision == id.Revision && p.Arch == id.Arch && p.Format == id.Format && p.Version.Equal(id.Version)
-	})
+	return slices.IndexFunc(packages, func(p Package) bool { return p.Equal(id) })
 }
