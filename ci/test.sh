@@ -6,14 +6,17 @@ cd "$(dirname "$0")/.."
 # shellcheck source=ci/lib.sh
 . ci/lib.sh
 
-KUBEPARCEL_SKIPPED=$(mktemp)
-export KUBEPARCEL_SKIPPED
-trap 'rm -f "$KUBEPARCEL_SKIPPED"' EXIT
+shared=$(mktemp -d)
+trap 'rm -rf "$shared"' EXIT
+chmod 755 "$shared" # some tests run kubeparcel as a plain user
+export KUBEPARCEL_SKIPPED=$shared/skipped KUBEPARCEL_BINARY=$shared/bin/kubeparcel
+: >"$KUBEPARCEL_SKIPPED"
+go build -ldflags='-s -w' -o "$KUBEPARCEL_BINARY" ./cmd/kubeparcel
 
-# The longest suite goes first, so that the others run beside it.
+# The longest suite goes first, so that the others run beside it. Vetting is left to the linters.
 [ $# -gt 0 ] || set -- ./test/lifecycle ./...
 status=0
-go test -count=1 -p=2 -parallel=3 -timeout=20m "$@" || status=$?
+go test -count=1 -vet=off -p=2 -parallel=3 -timeout=20m "$@" || status=$?
 if [ -s "$KUBEPARCEL_SKIPPED" ]; then
 	printf '\nNot run on this machine:\n'
 	sort -u "$KUBEPARCEL_SKIPPED" | sed 's/^/  /'

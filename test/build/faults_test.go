@@ -32,7 +32,7 @@ func newSite(t *testing.T) site {
 func (s site) command(t *testing.T, dir string, flags ...string) *exec.Cmd {
 	t.Helper()
 	testenv.Check(t, os.MkdirAll(dir+"/tmp", 0o755))
-	command := testenv.Command(t, append([]string{"build", "1.34.3", "--arch=amd64", "--package=kubelet,cri-tools",
+	command := testenv.Command(t, append([]string{"build", "1.34.3", "--arch=amd64", "--package=kubelet,cri-tools", "--compression=zstd:1",
 		"--source", s.url, "--out", dir + "/out", "--cache-dir", dir + "/cache"}, flags...)...)
 	command.Env = append(command.Env, "TMPDIR="+dir+"/tmp")
 	return command

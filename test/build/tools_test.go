@@ -20,7 +20,7 @@ func realPackages(t *testing.T, version string) string {
 		args := []string{"build", version, "--arch=amd64", testenv.RealPins, "--out", dir, "--source", testenv.RealBinaries(t, version)}
 		if version != "1.34.3" { // every version's folder has the same companions, and once is enough
 			small := testenv.StandIns(t, "1.34.3", "amd64")
-			args = append(args, "--source", "cri-tools="+small, "--source", "kubernetes-cni="+small)
+			args = append(args, "--source", "cri-tools="+small, "--source", "kubernetes-cni="+small, "--compression=zstd:1")
 		}
 		testenv.Kubeparcel(t, args...).Expect(t, 0)
 	})

@@ -24,6 +24,8 @@ var (
 	bootScript string
 	//go:embed init.sh
 	initScript string
+	//go:embed runner.sh
+	runnerScript string
 )
 
 // Options describe a node.
@@ -41,8 +43,9 @@ type Node struct {
 	Name, Address string
 	t             testing.TB
 	state         string
-	keeper        int // boot.sh, which holds the network namespace
-	init          int // the node's PID 1, as the host sees it
+	keeper        int      // boot.sh, which holds the network namespace
+	init          int      // the node's PID 1, as the host sees it
+	queue         *os.File // of runner.sh
 }
 
 // Boot starts a node and waits until systemd has finished booting.
@@ -100,6 +103,7 @@ func (n *Node) awaitBoot(previous int) {
 		if pid := n.findInit(); pid != 0 && pid != previous {
 			n.init = pid
 			if state := n.enter("systemctl", "is-system-running", "--wait").Stdout; state == "running\n" || state == "degraded\n" {
+				n.startRunner()
 				return
 			}
 		}

@@ -64,7 +64,7 @@ func (m Machine) Package(name, kubernetes string, flags ...string) string {
 	key := digest.Bytes([]byte(strings.Join(append(flags, name, kubernetes, m.Format), " "))).SHA256[:12]
 	dir := testenv.SharedDir(m.t, "packages/"+key)
 	testenv.Once(m.t, dir, func() {
-		args := []string{"build", kubernetes, "--package", name, "--format", m.Format, "--arch=amd64", "--out", dir, testenv.RealPins}
+		args := []string{"build", kubernetes, "--package", name, "--format", m.Format, "--arch=amd64", "--compression=zstd:1", "--out", dir, testenv.RealPins}
 		testenv.Kubeparcel(m.t, append(append(args, "--source", name+"="+m.source(name, kubernetes)), flags...)...).Expect(m.t, 0)
 	})
 	files, _ := filepath.Glob(dir + "/*." + m.Format)

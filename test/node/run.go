@@ -1,15 +1,19 @@
 package node
 
 import (
+	"crypto/rand"
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
+	"time"
 
 	"github.com/kubeparcel/kubeparcel/test/testenv"
 )
+
+const runnerDir = "/run/test-runner"
 
 func (n *Node) enter(args ...string) testenv.Result {
 	n.t.Helper()
@@ -18,20 +22,43 @@ func (n *Node) enter(args ...string) testenv.Result {
 	return testenv.Run(n.t, command)
 }
 
+// startRunner starts the service through which scripts run, until the node shuts down.
+func (n *Node) startRunner() {
+	n.t.Helper()
+	n.Write(runnerDir+"/runner.sh", runnerScript)
+	queue := n.openPipe(runnerDir + "/queue")
+	n.queue = queue
+	n.t.Cleanup(func() { _ = queue.Close() })
+	n.enter("systemd-run", "--quiet", "--unit=test-runner", "--setenv=HOME=/root", "bash", runnerDir+"/runner.sh", runnerDir+"/queue").Expect(n.t, 0)
+}
+
+// openPipe makes a named pipe on the node. It is open at both ends, so that neither side waits for the other to open it.
+func (n *Node) openPipe(path string) *os.File {
+	n.t.Helper()
+	testenv.Check(n.t, syscall.Mkfifo(n.Path(path), 0o600))
+	pipe, err := os.OpenFile(n.Path(path), os.O_RDWR, 0)
+	testenv.Check(n.t, err)
+	return pipe
+}
+
 // Try runs a bash script on the node with stdin closed, and stops it at its first failing command.
-// It runs as a unit, and so with the node's own cgroups, capabilities and environment.
+// It runs in a service, and so with the node's own cgroups, capabilities and environment.
 // It may call the functions of kubernetes.sh.
 func (n *Node) Try(script string) testenv.Result {
 	n.t.Helper()
-	file, err := os.CreateTemp(n.Path("/run"), "script-")
+	path := runnerDir + "/" + rand.Text()
+	n.Write(path, functions+"\n"+script+"\n")
+	status := n.openPipe(path + ".status")
+	defer status.Close()
+	testenv.Check(n.t, status.SetReadDeadline(time.Now().Add(2*patience())))
+	_, err := fmt.Fprintln(n.queue, path)
 	testenv.Check(n.t, err)
-	defer os.Remove(file.Name())
-	_, err = file.WriteString(functions + "\nexec </dev/null\n" + script + "\n")
-	testenv.Check(n.t, err)
-	testenv.Check(n.t, file.Close())
-	result := n.enter("systemd-run", "--quiet", "--wait", "--pipe", "--collect", "--setenv=HOME=/root",
-		fmt.Sprintf("--property=RuntimeMaxSec=%.0f", 2*patience().Seconds()), "bash", "-e", "/run/"+filepath.Base(file.Name()))
-	result.Command = n.Name + "# " + script
+	result := testenv.Result{Command: n.Name + "# " + script}
+	_, err = fmt.Fscanln(status, &result.Status)
+	result.Stdout, result.Stderr = testenv.ReadFile(n.t, n.Path(path+".out")), testenv.ReadFile(n.t, n.Path(path+".err"))
+	if err != nil {
+		n.t.Fatalf("%s\ndid not end: %v\n%s", result.Command, err, result.Output())
+	}
 	return result
 }
 
