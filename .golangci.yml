@@ -20,6 +20,11 @@ linters:
         templates:
           deny:
             - {pkg: text/template, desc: "specs vary by data and expressions"}
+        pure:
+          files: ["**/internal/plan/*.go", "**/internal/render/*.go", "**/internal/attest/*.go", "!$test"]
+          deny:
+            - {pkg: os, desc: "this stage must not touch the disk or the environment"}
+            - {pkg: net/http, desc: "this stage must not touch the network"}
     funlen: {lines: 60, statements: 45}
     gocognit: {min-complexity: 25}
     nolintlint: {require-explanation: true, require-specific: true}

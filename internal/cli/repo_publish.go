@@ -2,9 +2,12 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubeparcel/kubeparcel/internal/matrix"
+	"github.com/kubeparcel/kubeparcel/internal/plan"
 	"github.com/kubeparcel/kubeparcel/internal/repo"
 	"github.com/kubeparcel/kubeparcel/internal/repo/dist"
 	"github.com/kubeparcel/kubeparcel/internal/userpath"
@@ -42,14 +45,26 @@ func (p *repoPublishCommand) run(command *cobra.Command, args []string) error {
 	for i, path := range args {
 		args[i] = userpath.Expand(path)
 	}
-	if nothing, err := p.checkMatrix(command, args); nothing || err != nil {
+	built, err := dist.Find(args)
+	if p.matrix != "" {
+		expected, matrixErr := matrix.Read(p.matrix)
+		if matrixErr != nil {
+			return matrixErr
+		} else if len(expected.Cells) == 0 && len(built) == 0 {
+			return p.printNothingToPublish(command)
+		}
+		err = errors.Join(err, expected.CheckComplete(built))
+	}
+	if err != nil {
 		return err
 	}
-	return p.change(command, p.to, func(ctx context.Context, r *repo.Repository) (repo.Result, error) {
-		built, err := dist.Find(args)
-		if err != nil {
-			return repo.Result{}, err
-		}
-		return r.Publish(ctx, built)
-	})
+	return p.change(command, p.to, func(ctx context.Context, r *repo.Repository) (repo.Result, error) { return r.Publish(ctx, built) })
+}
+
+func (p *repoPublishCommand) printNothingToPublish(command *cobra.Command) error {
+	command.PrintErrln("The matrix is empty, so there is nothing to publish.")
+	if !*p.json {
+		return nil
+	}
+	return printJSON(command, changeReport{schema1, p.dryRun, []string{}, []plan.Line{}, []repo.Outcome{}})
 }

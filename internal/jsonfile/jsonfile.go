@@ -41,7 +41,11 @@ func Read[T any](path string, schema int, into *T) error {
 
 func explain(path string, data []byte, err error) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("%s:%d: not valid JSON: %w", path, 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
+		read := data[:syntax.Offset] // up to and with the wrong byte
+		if bytes.HasSuffix(read, []byte("#")) || bytes.HasSuffix(read, []byte("/")) {
+			err = errors.New("it cannot hold comments")
+		}
+		return fmt.Errorf("%s:%d: not valid JSON: %w", path, 1+bytes.Count(read, []byte("\n")), err)
 	}
 	return fmt.Errorf("%s is damaged, or is another kind of file: %w", path, err)
 }

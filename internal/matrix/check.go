@@ -3,11 +3,13 @@ package matrix
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/kubeparcel/kubeparcel/internal/jsonfile"
 	"github.com/kubeparcel/kubeparcel/internal/plan"
+	"github.com/kubeparcel/kubeparcel/internal/repo/dist"
 )
 
 // Read reads a file that `matrix --json` wrote.
@@ -24,12 +26,17 @@ func Read(path string) (Matrix, error) {
 }
 
 // CheckComplete names each cell with a package that was not built, and how to build it.
-func (m Matrix) CheckComplete(built Built) error {
+func (m Matrix) CheckComplete(built []*dist.Package) error {
+	served := map[string][]plan.Line{}
+	for _, p := range built {
+		name := filepath.Base(p.Path)
+		served[name] = append(served[name], p.Lines...)
+	}
 	var errs []error
 	for _, cell := range m.Cells {
 		var absent []string
 		for _, target := range cell.Targets {
-			if slices.ContainsFunc(target.Serves, func(line plan.Line) bool { return !built.Has(target.File, line) }) {
+			if slices.ContainsFunc(target.Serves, func(line plan.Line) bool { return !slices.Contains(served[target.File], line) }) {
 				absent = append(absent, target.File)
 			}
 		}

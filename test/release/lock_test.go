@@ -131,6 +131,7 @@ func TestLockOpensHoweverItWasSaved(t *testing.T) {
 	for message, damaged := range map[string]string{
 		"is empty":               "",
 		":2: not valid JSON":     "{\n<<<<<<< HEAD\n",
+		"cannot hold comments":   "// for 1.34\n" + text,
 		"has schema 2":           strings.Replace(text, `"schema": 1`, `"schema": 2`, 1),
 		"another kind of file":   `{"schema": 1, "cells": []}`,
 		`"../../bin/sh" needs a`: strings.Replace(text, `"bridge"`, `"../../bin/sh"`, 1),

@@ -31,6 +31,7 @@ type Package struct {
 }
 
 // Find returns the packages in folders and their subfolders. A path may also be one package file.
+// With an error, it returns those that are in order.
 func Find(paths []string) ([]*Package, error) {
 	var all []*Package
 	var errs []error
@@ -44,13 +45,12 @@ func Find(paths []string) ([]*Package, error) {
 				listings[dir] = manifest.FileNames(dir)
 			}
 			p, err := describe(file, listings[dir])
-			all, errs = append(all, p), append(errs, err)
+			if errs = append(errs, err); err == nil {
+				all = append(all, p)
+			}
 		}
 	}
-	if err := errors.Join(errs...); err != nil {
-		return nil, err
-	}
-	return all, nil
+	return all, errors.Join(errs...)
 }
 
 // packageFiles also gives a package of which only the manifest is there, so that its loss is noticed.

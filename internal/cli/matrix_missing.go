@@ -7,7 +7,6 @@ import (
 
 	"github.com/kubeparcel/kubeparcel/internal/matrix"
 	"github.com/kubeparcel/kubeparcel/internal/plan"
-	"github.com/kubeparcel/kubeparcel/internal/repo"
 	"github.com/kubeparcel/kubeparcel/internal/repo/index"
 	"github.com/kubeparcel/kubeparcel/internal/repo/store"
 )
@@ -28,24 +27,4 @@ func missingFrom(command *cobra.Command, location string, targets []plan.Target)
 		return nil
 	})
 	return missing, err
-}
-
-// checkMatrix is publish's --matrix. It reports whether there is nothing to publish, and has then said so.
-func (p *repoPublishCommand) checkMatrix(command *cobra.Command, dists []string) (nothing bool, err error) {
-	if p.matrix == "" {
-		return false, nil
-	}
-	expected, err := matrix.Read(p.matrix)
-	if err != nil {
-		return false, err
-	}
-	built := matrix.FindBuilt(dists)
-	if len(expected.Cells) > 0 || len(built) > 0 {
-		return false, expected.CheckComplete(built)
-	}
-	command.PrintErrln("The matrix is empty, so there is nothing to publish.")
-	if *p.json {
-		err = printJSON(command, changeReport{schema1, p.dryRun, []string{}, []plan.Line{}, []repo.Outcome{}})
-	}
-	return true, err
 }
