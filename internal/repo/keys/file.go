@@ -47,6 +47,7 @@ func dearmor(data []byte) ([]byte, error) {
 	} else if err != nil { // perhaps only a comment is in another encoding
 		text = data
 	}
+	text = bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" ")) // a web page's no-break space
 	var packets []byte
 	for _, block := range armoredBlock.FindAllSubmatch(text, -1) {
 		decoded, err := decodeBlock(string(block[2]))

@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"bytes"
 	"context"
 	"crypto/rsa"
 	"errors"
@@ -95,8 +96,11 @@ func (s Secrets) unlock(key openpgp.Key) (secret, error) {
 	}
 	private := *key.PrivateKey // the original stays locked, for Extend to write back
 	for _, passphrase := range s.Passphrases {
-		if attempt := private; attempt.Decrypt(passphrase) == nil {
-			private = attempt
+		// An editor or a secret's form may have added space around it.
+		for _, spelling := range slices.CompactFunc([][]byte{passphrase, bytes.TrimSpace(passphrase)}, bytes.Equal) {
+			if attempt := private; attempt.Decrypt(spelling) == nil {
+				private = attempt
+			}
 		}
 	}
 	switch {

@@ -68,6 +68,18 @@ func TestASignatureCountsOnlyForItsOwnDataAndKey(t *testing.T) {
 	}
 }
 
+func TestAKeyAndItsPassphraseAsTheyArePasted(t *testing.T) {
+	dir := t.TempDir()
+	_, err := Generate(t.Context(), dir+"/key", Request{Name: "Acme", Email: "a@example.org", Bits: 2048, Secrets: Secrets{Passphrases: [][]byte{[]byte("two words")}}})
+	testenv.Check(t, err)
+	testenv.WriteFiles(t, dir, "pasted", strings.ReplaceAll(testenv.ReadFile(t, dir, "key"), " ", "\u00a0"))
+	for passphrase, opens := range map[string]bool{"two words": true, " two words\t\n": true, "twowords": false} {
+		if _, err := Load([]string{dir + "/pasted"}, Secrets{Passphrases: [][]byte{[]byte(passphrase)}}); opens != (err == nil) {
+			t.Errorf("%q: %v", passphrase, err)
+		}
+	}
+}
+
 func FuzzKeyFile(f *testing.F) {
 	ring, path := newRing(f)
 	secret, err := os.ReadFile(path)
