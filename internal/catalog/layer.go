@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/kubeparcel/kubeparcel/internal/textfile"
+	"github.com/kubeparcel/kubeparcel/internal/version"
 	"github.com/kubeparcel/kubeparcel/internal/yamlfile"
 )
 
@@ -38,12 +39,16 @@ func isData(name string) bool {
 	return !strings.HasPrefix(name, "packages/") && !strings.HasPrefix(name, "scripts/")
 }
 
-// identity is the same for kubelet.yaml and kubelet.yml.
+// identity is the same for kubelet.yaml and kubelet.yml, and for 1.34.yaml and v1.34.yaml.
 func (f layerFile) identity() string {
-	if isData(f.path) {
-		return strings.TrimSuffix(f.path, path.Ext(f.path))
+	if !isData(f.path) {
+		return f.path
 	}
-	return f.path
+	stem := strings.TrimSuffix(f.path, path.Ext(f.path))
+	if minor, err := version.ParseMinor(strings.TrimPrefix(stem, "versions/")); err == nil {
+		return "versions/" + minor.String()
+	}
+	return stem
 }
 
 func checkOverlayDir(dir string) error {
@@ -119,6 +124,8 @@ func (r *layerReader) read(name string) error {
 			return nil
 		}
 		return errors.New("not read, since its name does not end in .yaml or .yml; rename or move it")
+	} else if isData(name) && strings.Count(name, "/") > 1 {
+		return errors.New("not read, since it lies in a subfolder; move it up, or out of the catalog")
 	}
 	data, err := fs.ReadFile(r.fsys, name)
 	if err != nil {

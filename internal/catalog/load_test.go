@@ -68,11 +68,17 @@ func TestFaultsNameTheirCause(t *testing.T) {
 		{"versions/next.yaml", "schema: 1", "named after its minor"},
 		{"specs/tool.yaml", "schema: 1\nname: other", "differs from the file's"},
 		{"specs/tool.yaml", "schema: 1\nversion: 1.2", `"1.2" is not kubernetes`},
+		{"specs/old/kubelet.yaml", "schema: 1", "lies in a subfolder"},
 		{"specs/tool.json", "{}", "does not end in .yaml"},
 	} {
 		_, faults := load(t, c.path, c.text)
 		testenv.Contains(t, faults, c.want)
 	}
+}
+
+func TestTwoSpellingsOfOneFileAreAFault(t *testing.T) {
+	_, faults := load(t, "versions/1.34.yaml", "schema: 1", "versions/v1.34.yml", "schema: 1")
+	testenv.Contains(t, faults, "1.34.yaml is there too")
 }
 
 func TestALoopOfLinksIsAFault(t *testing.T) {

@@ -50,7 +50,7 @@ func (p *repoPublishCommand) run(command *cobra.Command, args []string) error {
 		expected, matrixErr := matrix.Read(p.matrix)
 		if matrixErr != nil {
 			return matrixErr
-		} else if len(expected.Cells) == 0 && len(built) == 0 {
+		} else if len(expected.Cells) == 0 && dist.IsEmpty(args) {
 			return p.printNothingToPublish(command)
 		}
 		err = errors.Join(err, expected.CheckComplete(built))

@@ -157,7 +157,7 @@ func afterNULv(data []byte) ([]byte, bool) {
 
 // add appends a version that is new. 0.0.0 is the placeholder of an unstamped build.
 func add(found []version.Version, text string) []version.Version {
-	v, err := version.Parse(text)
+	v, err := version.ParseStated(text)
 	if err != nil || v.WithoutSuffix().IsZero() || slices.ContainsFunc(found, v.Equal) {
 		return found
 	}

@@ -134,7 +134,7 @@ func (b *Builder) addAttestations(subject attest.Subject, out *output) error {
 // obtain takes the package from the output folder, the cache or nfpm, whichever first has it undamaged.
 func (b *Builder) obtain(ctx context.Context, j job, out *output) (manifest.Contents, Status, error) {
 	finished, key := cache.NewTable[manifest.Contents](b.Cache, "packages"), j.key()
-	if known, ok := finished.Get(key); ok {
+	if known, ok := finished.Get(key); ok && known.Identity != "" {
 		if out.keep(j.Target.FileName(), known.Sum) {
 			return known, Unchanged, nil
 		}

@@ -66,7 +66,7 @@ func (r *Repository) transfer(ctx context.Context, to, work string, fetch func(d
 	return r.Store.Put(ctx, to, blob)
 }
 
-// signRPM signs only bytes that have the digest which was checked, whatever happens to the file meanwhile.
+// signRPM fails if the file has changed since its digest was checked.
 func (c *change) signRPM(ctx context.Context, u upload, unsigned store.Blob) (store.Blob, error) {
 	var head []byte
 	var replaced int

@@ -27,12 +27,24 @@ var (
 		`([-+][0-9A-Za-z]+(?:[-+.][0-9A-Za-z]+)*)?$`)
 	// A malformed pre-release (rc.01) must not pass as a vendor suffix, which sorts above the release.
 	brokenPreRelease = regexp.MustCompile(`^-(?i:alpha|beta|rc)(?:[0-9.]|$)`)
+	revision         = regexp.MustCompile(`^-[0-9]+$`)
 	commitSuffix     = regexp.MustCompile(`\+[0-9a-f]{14}(?:-dirty)?$`)
 	suffixSeparators = strings.NewReplacer("-", ".", "+", ".")
 )
 
-// Parse reads a full version. A leading v is optional.
+// Parse reads a full version. A leading v is optional. It refuses 1.34.3-2, which is how a package
+// with its revision is written: as a vendor build, it would sort above every later revision.
 func Parse(text string) (Version, error) {
+	v, err := ParseStated(text)
+	if revision.MatchString(v.suffix) {
+		return Version{}, fmt.Errorf("%q ends like a package's revision; give the revision on its own, as with --revision, or write a vendor build as %s+%s",
+			text, v.WithoutSuffix().Upstream(), v.suffix[1:])
+	}
+	return v, err
+}
+
+// ParseStated is Parse for the version that a program states, in which no suffix is a revision.
+func ParseStated(text string) (Version, error) {
 	m := versionPattern.FindStringSubmatch(strings.TrimSpace(text))
 	if m == nil || brokenPreRelease.MatchString(m[5]) {
 		return Version{}, fmt.Errorf("%q is not a version; write it like 1.34.3, 1.35.0-rc.0 or 1.34.3+acme.2", text)

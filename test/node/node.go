@@ -80,11 +80,14 @@ func (n *Node) start(keeper *exec.Cmd) {
 	testenv.Check(n.t, keeper.Start())
 	n.keeper = keeper.Process.Pid
 	n.t.Cleanup(func() {
-		if n.t.Failed() && n.init != 0 {
+		defer func() {
+			n.closeQueue()
+			_ = lifeline.Close()
+			_ = keeper.Wait()
+		}()
+		if n.t.Failed() && n.queue != nil {
 			n.t.Logf("the end of the kubelet's journal on %s:\n%s", n.Name, n.Try("journalctl -b -u kubelet -n 12 --no-pager -o cat | cut -c1-300").Output())
 		}
-		_ = lifeline.Close()
-		_ = keeper.Wait()
 	})
 }
 
@@ -98,7 +101,7 @@ func (n *Node) Reboot() {
 
 func (n *Node) awaitBoot(previous int) {
 	n.t.Helper()
-	n.init = 0
+	n.closeQueue()
 	for deadline := time.Now().Add(patience()); time.Now().Before(deadline); time.Sleep(60 * time.Millisecond) {
 		if pid := n.findInit(); pid != 0 && pid != previous {
 			n.init = pid

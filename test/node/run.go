@@ -26,10 +26,15 @@ func (n *Node) enter(args ...string) testenv.Result {
 func (n *Node) startRunner() {
 	n.t.Helper()
 	n.Write(runnerDir+"/runner.sh", runnerScript)
-	queue := n.openPipe(runnerDir + "/queue")
-	n.queue = queue
-	n.t.Cleanup(func() { _ = queue.Close() })
+	n.queue = n.openPipe(runnerDir + "/queue")
 	n.enter("systemd-run", "--quiet", "--unit=test-runner", "--setenv=HOME=/root", "bash", runnerDir+"/runner.sh", runnerDir+"/queue").Expect(n.t, 0)
+}
+
+func (n *Node) closeQueue() {
+	if n.queue != nil {
+		_ = n.queue.Close()
+		n.queue = nil
+	}
 }
 
 // openPipe makes a named pipe on the node. It is open at both ends, so that neither side waits for the other to open it.

@@ -148,6 +148,10 @@ func TestPublishReadsAMatrixHoweverItWasSaved(t *testing.T) {
 	for _, wrong := range []string{"", `{"schema": 1}`, `{"include": []}`, text[:len(text)/2]} {
 		publish(wrong).Expect(t, 1, "cannot use the matrix", "matrix --json")
 	}
+	const empty = `{"schema": 1, "cells": []}`
+	publish(empty).Expect(t, 0, "nothing to publish")
+	testenv.WriteFiles(t, dir, "dist/stray.deb", "")
+	publish(empty).Expect(t, 1, "stray.deb has no .manifest.json")
 	expectAbsent(t, dir, "repo")
 }
 

@@ -35,8 +35,7 @@ func TestADamagedBuildFolderIsRefused(t *testing.T) {
 	}
 }
 
-// The signing command runs after the checks, and so can change a package behind the publisher's back.
-func TestAManifestsIdentityNeverDecidesBetweenTwoFiles(t *testing.T) {
+func TestAWrongIdentityInAManifestIsFoundOut(t *testing.T) {
 	t.Parallel()
 	const name = "kubectl_1.34.0-1_amd64.deb"
 	first, other := kubectl(t, "1.34.0"), copyOf(t, kubectl(t, "1.34.0", "--set=maintainer=Other <other@example.org>"))
@@ -49,8 +48,11 @@ func TestAManifestsIdentityNeverDecidesBetweenTwoFiles(t *testing.T) {
 	s := newFolder(t)
 	s.tryPublish(first, filepath.Join(other, name)).Expect(t, 1, "given twice, with different contents")
 	s.publish(first).tryPublish(filepath.Join(other, name)).Expect(t, 1, "other contents were published")
+	s = newFolder(t).publish(other)
+	s.run("verify").Expect(t, 3, name+" has the identity", "1 finding")
 }
 
+// The signing command runs after the checks, and so can change a package behind the publisher's back.
 func TestAPackageThatChangesDuringThePublishIsNotPublished(t *testing.T) {
 	onBothStores(t, func(t *testing.T, s site) {
 		dist, kms := copyOf(t, kubectl(t, "1.34.0", "--format=rpm")), newKMS(t)

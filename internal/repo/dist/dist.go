@@ -19,6 +19,16 @@ import (
 	"github.com/kubeparcel/kubeparcel/internal/repo/store"
 )
 
+var errNone = errors.New("holds no packages")
+
+// IsEmpty reports whether the paths hold no package at all, not even a damaged one.
+func IsEmpty(paths []string) bool {
+	return !slices.ContainsFunc(paths, func(path string) bool {
+		_, err := packageFiles(path)
+		return !errors.Is(err, errNone) && !errors.Is(err, fs.ErrNotExist)
+	})
+}
+
 // Package is a built package, as its manifest describes it. Its paths are this machine's.
 type Package struct {
 	index.Package
@@ -74,7 +84,7 @@ func packageFiles(root string) ([]string, error) {
 		return nil
 	})
 	if err == nil && len(files) == 0 {
-		err = fmt.Errorf("%s holds no packages; give the --out folder of `kubeparcel build`", root)
+		err = fmt.Errorf("%s %w; give the --out folder of `kubeparcel build`", root, errNone)
 	} else if isRepository(root) {
 		return nil, fmt.Errorf("%s is a repository; copy from it with `kubeparcel repo promote`", root)
 	}

@@ -49,6 +49,9 @@ func OwnFile(path string) (Blob, error) {
 	return b, err
 }
 
+// Path returns the file on disk that the blob reads, if any.
+func (b Blob) Path() string { return b.file }
+
 // WithHead returns a file's blob with its first bytes replaced. It makes no copy of the file.
 func (b Blob) WithHead(replaced int64, head []byte) (Blob, error) {
 	b.head, b.offset = head, replaced

@@ -6,7 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -18,6 +18,7 @@ import (
 	"github.com/kubeparcel/kubeparcel/internal/repo/index"
 	"github.com/kubeparcel/kubeparcel/internal/repo/keys"
 	"github.com/kubeparcel/kubeparcel/internal/repo/store"
+	"github.com/kubeparcel/kubeparcel/internal/scratch"
 )
 
 const parallelism = 8
@@ -42,6 +43,7 @@ type checker struct {
 	*index.State
 	from  store.Reader
 	group errgroup.Group
+	work  *scratch.Dir // for downloads
 
 	mu     sync.Mutex
 	report Report
@@ -58,6 +60,12 @@ func Check(ctx context.Context, from store.Reader, options Options) (Report, err
 	lines, err := c.Mirror.Narrow(c.Index).Select(options.Lines)
 	if err != nil {
 		return c.report, err
+	}
+	if !options.IndexesOnly {
+		if c.work, err = scratch.New(os.TempDir()); err != nil {
+			return c.report, err
+		}
+		defer c.work.Remove()
 	}
 	c.report.Signers = c.Signers
 	c.checkKeys()
@@ -150,22 +158,4 @@ func (c *checker) checkLine(ctx context.Context, line index.Line) {
 			return err
 		})
 	}
-}
-
-func (c *checker) checkPackage(ctx context.Context, p index.Package) error {
-	var unsigned error
-	err := store.Check(ctx, c.from, p.Path, p.Sum, func(body io.Reader) error {
-		if key, isRPM := c.KeyOf(p.Signer); isRPM {
-			unsigned = key.VerifyRPM(body)
-		}
-		return nil
-	})
-	if err == nil && unsigned != nil {
-		c.find("%s/%s: %v", c.from, p.Path, unsigned)
-	}
-	errs := []error{c.judge(err)}
-	for _, file := range p.Attachments {
-		errs = append(errs, c.judge(store.Check(ctx, c.from, file.Path, file.Sum, nil)))
-	}
-	return errors.Join(errs...)
 }
