@@ -34,12 +34,13 @@ configure() {
 	: >"$root/etc/resolv.conf"
 	for unit in apt-daily.timer apt-daily-upgrade.timer dnf-makecache.timer e2scrub_reap.service console-getty.service \
 		getty-static.service systemd-binfmt.service systemd-firstboot.service systemd-networkd-wait-online.service etcd.service \
-		systemd-logind.service systemd-user-sessions.service systemd-remount-fs.service systemd-tmpfiles-setup-dev{,-early}.service \
+		systemd-user-sessions.service systemd-remount-fs.service systemd-tmpfiles-setup-dev{,-early}.service \
 		dev-hugepages.mount sys-fs-fuse-connections.mount; do
 		ln -sf /dev/null "$root/etc/systemd/system/$unit"
 	done
 	# These find nothing to do here, and would run at each of the tests' many reloads and installs.
 	rm -f "$root"/lib/systemd/system-generators/systemd-* "$root/etc/apt/apt.conf.d/70debconf"
+	rm -f "$root/lib/systemd/system/multi-user.target.wants/systemd-logind.service" # it still starts when rpm asks for it
 	mkdir -p "$root"/etc/{rpm,dnf,yum.repos.d,systemd/system.conf.d}
 	# A pod whose first process ignores SIGTERM would hold up each reboot for 90 seconds.
 	printf '[Manager]\nDefaultTimeoutStopSec=2s\n' >"$root/etc/systemd/system.conf.d/test-node.conf"

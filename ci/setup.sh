@@ -46,7 +46,7 @@ set_up_debian() {
 	is_debian_root || { say "Not root on Debian: no Debian packages are installed, and no test node is built." && return; }
 	install_debian_packages
 	[ "$only" != tools ] || return 0
-	for suite in "${suites[@]}"; do "$ci/root.sh" "$suite"; done
+	printf '%s\n' "${suites[@]}" | xargs -n1 -P0 "$ci/root.sh"
 }
 
 set_up_conda() {

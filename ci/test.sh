@@ -13,8 +13,8 @@ export KUBEPARCEL_SKIPPED=$shared/skipped KUBEPARCEL_BINARY=$shared/bin/kubeparc
 : >"$KUBEPARCEL_SKIPPED"
 go build -ldflags='-s -w' -o "$KUBEPARCEL_BINARY" ./cmd/kubeparcel
 
-# The longest suite goes first, so that the others run beside it. Vetting is left to the linters.
-[ $# -gt 0 ] || set -- ./test/lifecycle ./...
+# The long suites go first, so that none is left to run alone. Vetting is left to the linters.
+[ $# -gt 0 ] || set -- ./test/{lifecycle,repo,build,features,release} ./...
 status=0
 go test -count=1 -vet=off -p=2 -parallel=3 -timeout=20m "$@" || status=$?
 if [ -s "$KUBEPARCEL_SKIPPED" ]; then
