@@ -94,7 +94,8 @@ func resolveVersions(c *catalog.Catalog, args []string) ([]version.Version, erro
 	}
 	var versions []version.Version
 	for _, text := range texts {
-		if _, err := version.MinorOf(text); err != nil {
+		_, notMinor := version.ParseMinor(text)
+		if _, err := version.Parse(text); err != nil && notMinor != nil {
 			return nil, usageError{err}
 		}
 		v, err := plan.Resolve(c, text)

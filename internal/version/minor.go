@@ -28,7 +28,7 @@ func MinorOf(text string) (Minor, error) {
 	if minor, err := ParseMinor(text); err == nil {
 		return minor, nil
 	}
-	v, err := Parse(text)
+	v, err := ParseStated(text)
 	return v.Minor(), err
 }
 

@@ -27,7 +27,7 @@ var (
 		`([-+][0-9A-Za-z]+(?:[-+.][0-9A-Za-z]+)*)?$`)
 	// A malformed pre-release (rc.01) must not pass as a vendor suffix, which sorts above the release.
 	brokenPreRelease = regexp.MustCompile(`^-(?i:alpha|beta|rc)(?:[0-9.]|$)`)
-	revision         = regexp.MustCompile(`^-[0-9]+$`)
+	revision         = regexp.MustCompile(`^-[0-9.]+$`)
 	commitSuffix     = regexp.MustCompile(`\+[0-9a-f]{14}(?:-dirty)?$`)
 	suffixSeparators = strings.NewReplacer("-", ".", "+", ".")
 )
@@ -43,7 +43,7 @@ func Parse(text string) (Version, error) {
 	return v, err
 }
 
-// ParseStated is Parse for the version that a program states, in which no suffix is a revision.
+// ParseStated is Parse for a version that a program states, or of which only the minor counts.
 func ParseStated(text string) (Version, error) {
 	m := versionPattern.FindStringSubmatch(strings.TrimSpace(text))
 	if m == nil || brokenPreRelease.MatchString(m[5]) {

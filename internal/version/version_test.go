@@ -25,10 +25,16 @@ func TestPackageVersions(t *testing.T) {
 }
 
 func TestMalformedVersionsAreRefused(t *testing.T) {
-	for _, text := range []string{"", "1.34", "1.34.3.1", "1.034.3", "1.35.0-rc.01", "1.35.0-rc.", "1.34.3+", "1.34.3-2", "1.35.0~rc.0-1", "1.34.3+a b", "1.34.3\n1", "latest"} {
+	for _, text := range []string{"", "1.34", "1.34.3.1", "1.034.3", "1.35.0-rc.01", "1.35.0-rc.", "1.34.3+", "1.34.3-2", "1.34.3-1.1", "1.35.0~rc.0-1", "1.34.3+a b", "1.34.3\n1", "latest"} {
 		if v, err := version.Parse(text); err == nil {
 			t.Errorf("%q was read as %s", text, v)
 		}
+	}
+}
+
+func TestARevisionDoesNotHideTheMinor(t *testing.T) {
+	if minor, err := version.MinorOf("1.34.3-1.1"); err != nil || minor.String() != "1.34" {
+		t.Errorf("got %s, %v", minor, err)
 	}
 }
 
