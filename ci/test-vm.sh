@@ -39,6 +39,8 @@ add_tests() {
 		Environment=HOME=/root CI=true KUBEPARCEL_EMULATED=1 KUBEPARCEL_WORK=/work KUBEPARCEL_BINARY=/work/kubeparcel
 		ExecStart=sh -c 'exec >/dev/ttyS1 2>&1; stat -f -c "cgroups: %%T" /sys/fs/cgroup; /work/tests -test.v -test.timeout=1h -test.run="$pattern"; sleep 1'
 	EOF
+	ln -s ../tests.service "$root/etc/systemd/system/multi-user.target.wants/"
+	ln -s /dev/null "$root/etc/systemd/system/containerd.service"
 }
 
 cp -a "$work/roots/trixie" "$root"
@@ -46,12 +48,10 @@ add_kernel
 add_tests
 mke2fs -q -t ext4 -d "$root" "$dir/disk" 8G >/dev/null
 
-# Without udev, the console's getty would wait 90 seconds for its device.
-units='systemd.wants=tests.service systemd.mask=containerd.service systemd.mask=serial-getty@ttyS0.service'
 say "Booting the emulated machine; the tests take several minutes."
-unshare --net qemu-system-x86_64 -accel tcg -smp 2 -m 4096 -nodefaults -nic none -display none -no-reboot \
+timeout --foreground 90m unshare --net qemu-system-x86_64 -accel tcg -smp 2 -m 4096 -nodefaults -nic none -display none -no-reboot \
 	-serial "file:$dir/console" -serial stdio -kernel "$dir"/kernel/boot/vmlinuz-* \
-	-append 'root=/dev/nvme0n1 rw console=ttyS0 quiet panic=-1 mitigations=off '"$units" \
+	-append 'root=/dev/nvme0n1 rw console=ttyS0 quiet panic=-1 mitigations=off' \
 	-drive "if=none,id=disk,format=raw,cache=unsafe,file=$dir/disk" -device nvme,serial=test,drive=disk </dev/null | sed -u 's,\r,,' | tee "$dir/output"
 
 if ! grep -qx 'cgroups: cgroup2fs' "$dir/output" || ! grep -qx PASS "$dir/output"; then
