@@ -17,11 +17,11 @@ import (
 )
 
 // site is a place to build in again and again: one binary and one archive, from a loopback mirror.
-type site struct{ url, want string }
+type site struct{ url, formats, want string }
 
-func newSite(t *testing.T) site {
+func newSite(t *testing.T, formats string) site {
 	t.Helper()
-	s := site{url: serveMirror(t, standInMirror(t))}
+	s := site{url: serveMirror(t, standInMirror(t)), formats: formats}
 	dir := t.TempDir()
 	testenv.Run(t, s.command(t, dir)).Expect(t, 0)
 	s.want = dir + "/out"
@@ -33,7 +33,7 @@ func (s site) command(t *testing.T, dir string, flags ...string) *exec.Cmd {
 	t.Helper()
 	testenv.Check(t, os.MkdirAll(dir+"/tmp", 0o755))
 	command := testenv.Command(t, append([]string{"build", "1.34.3", "--arch=amd64", "--package=kubelet,cri-tools", "--compression=zstd:1",
-		"--source", s.url, "--out", dir + "/out", "--cache-dir", dir + "/cache"}, flags...)...)
+		"--format", s.formats, "--source", s.url, "--out", dir + "/out", "--cache-dir", dir + "/cache"}, flags...)...)
 	command.Env = append(command.Env, "TMPDIR="+dir+"/tmp")
 	return command
 }
@@ -60,15 +60,21 @@ func expectManifestsMatch(t *testing.T, out string) {
 	}
 }
 
-func TestASignalAtAnyPointLeavesWholeFiles(t *testing.T) {
+func TestASignalAtAHundredPointsLeavesWholeFiles(t *testing.T) {
 	t.Parallel()
-	s, older := newSite(t), t.TempDir()
+	for seed, format := range []string{"deb", "rpm"} {
+		t.Run(format, func(t *testing.T) { newSite(t, format).survivesSignals(t, 50, uint64(seed)) })
+	}
+}
+
+func (s site) survivesSignals(t *testing.T, points int, seed uint64) {
+	older := t.TempDir()
 	started := time.Now()
 	testenv.Run(t, s.command(t, older, "--set=vendor=older")).Expect(t, 0)
 	// The duration only spreads the points; nothing is asserted about it.
 	duration, before, after := time.Since(started), packages(t, older+"/out"), packages(t, s.want)
-	random, stopped := rand.New(rand.NewPCG(1, 2)), 0
-	for point := range 100 {
+	random, stopped := rand.New(rand.NewPCG(seed, 2)), 0
+	for point := range points {
 		dir := t.TempDir()
 		testenv.Check(t, os.CopyFS(dir+"/out", os.DirFS(older+"/out")))
 		build := s.command(t, dir)
@@ -105,7 +111,7 @@ func underMounts(t *testing.T, before string, command *exec.Cmd, after string) t
 }
 
 func TestAFullDiskIsNamedAndLeavesNothing(t *testing.T) {
-	s := newSite(t)
+	s := newSite(t, "deb,rpm")
 	for _, full := range []string{"out", "cache"} {
 		for _, size := range []string{"4k", "700k", "1500k"} {
 			dir := t.TempDir()
@@ -119,7 +125,7 @@ func TestAFullDiskIsNamedAndLeavesNothing(t *testing.T) {
 }
 
 func TestAReadOnlyCacheStillServes(t *testing.T) {
-	s := newSite(t)
+	s := newSite(t, "deb,rpm")
 	for want, cache := range map[string]string{"cached": filepath.Dir(s.want) + "/cache", "built": t.TempDir()} {
 		dir := t.TempDir()
 		underMounts(t, "mkdir "+dir+"/cache && mount --bind -o ro "+cache+" "+dir+"/cache", s.command(t, dir), "ls "+dir+"/tmp").
@@ -130,7 +136,7 @@ func TestAReadOnlyCacheStillServes(t *testing.T) {
 }
 
 func TestBuildsShareACacheAndAnOutputFolder(t *testing.T) {
-	s := newSite(t)
+	s := newSite(t, "deb,rpm")
 	for range 3 {
 		dir := t.TempDir()
 		var builds []*exec.Cmd
@@ -151,7 +157,7 @@ func TestBuildsShareACacheAndAnOutputFolder(t *testing.T) {
 }
 
 func TestDamageToAnyKeptFileIsNoticed(t *testing.T) {
-	s, dir := newSite(t), t.TempDir()
+	s, dir := newSite(t, "deb,rpm"), t.TempDir()
 	s.expectRerunFinishes(t, dir)
 	whole := map[string]string{}
 	for _, path := range filesIn(dir + "/out") {

@@ -27,7 +27,7 @@ func TestKubeparcelWorksFromItsOwnPackages(t *testing.T) {
 	flat, out := testenv.RealBinaries(t, "1.34.3"), t.TempDir()
 	release := exec.Command(filepath.Join(testenv.ProjectDir(), "ci/release.sh"), out)
 	// Without -trimpath, Go has every package compiled already.
-	release.Env = append(os.Environ(), "PLATFORMS=linux/"+runtime.GOARCH, "MINORS=1.34", "GOFLAGS=-trimpath=false")
+	release.Env = append(os.Environ(), "PLATFORMS=linux/"+runtime.GOARCH, "MINORS=1.34", "GOFLAGS="+os.Getenv("GOFLAGS")+" -trimpath=false")
 	testenv.Lacks(t, testenv.Run(t, release).Expect(t, 0).Stderr, "on trust")
 	testenv.Run(t, shell(t, out, "sha256sum --check SHA256SUMS")).Expect(t, 0, "/kubeparcel: OK", ".deb: OK", ".rpm: OK")
 	program, err := elf.Open(filepath.Join(out, "bin/linux", runtime.GOARCH, "kubeparcel"))
