@@ -17,18 +17,18 @@ import (
 
 // Catalog is the built-in catalog with the overlay laid over it, all in memory.
 type Catalog struct {
-	Edition    Edition
-	Maintainer string
-	Vendor     string
-	Revisions  []Revision
-	OwnImages  []image.Name // of the settings
-	Advisories []advisory.Advisory
-	Values     map[string]*Value
-	Releases   []*Release // oldest first
-	Skew       skew.Policy
-	Specs      map[string]*Spec
-	Shadowed   []string // built-in files that the overlay replaces or extends
-	OwnNames   []OwnName
+	Edition      Edition
+	Maintainer   string
+	Vendor       string
+	Revisions    []Revision
+	OwnImages    []image.Name // of the settings
+	Advisories   []advisory.Advisory
+	Values       map[string]*Value
+	VersionFiles []*VersionFile // oldest first
+	Skew         skew.Policy
+	Specs        map[string]*Spec
+	Shadowed     []string // built-in files that the overlay replaces or extends
+	OwnNames     []OwnName
 	// Copies are the specs that keep an earlier edition's files.
 	Copies     []Copy
 	OverlayDir string // empty without an overlay

@@ -32,7 +32,7 @@ func (l *loader) check() {
 		}
 	}
 
-	l.Releases = slices.DeleteFunc(l.Releases, func(r *Release) bool { return !l.checkRelease(r) })
+	l.VersionFiles = slices.DeleteFunc(l.VersionFiles, func(f *VersionFile) bool { return !l.checkVersionFile(f) })
 	l.splitPerMinor()
 	for _, rule := range l.policy.Rules {
 		if rule.Older < 0 || rule.Newer < 0 {
@@ -93,30 +93,30 @@ func (l *loader) declareValues(spec *Spec) {
 	}
 }
 
-// checkRelease reports the release's faults. It returns false if they leave no patch to plan with.
-func (l *loader) checkRelease(release *Release) bool {
-	for _, flag := range slices.Concat(release.Kubelet.AddedFlags, release.Kubelet.RemovedFlags) {
+// checkVersionFile reports the file's faults. It returns false if they leave no patch to plan with.
+func (l *loader) checkVersionFile(versionFile *VersionFile) bool {
+	for _, flag := range slices.Concat(versionFile.Kubelet.AddedFlags, versionFile.Kubelet.RemovedFlags) {
 		if !flagName.MatchString(flag) {
-			l.faults.Add(release.Pos, "%q is not a flag; write it like --node-ip", flag)
+			l.faults.Add(versionFile.Pos, "%q is not a flag; write it like --node-ip", flag)
 		}
 	}
-	for name := range release.Companions {
+	for name := range versionFile.Companions {
 		if !l.isCompanion(name) && !l.isBorrowedEdition() {
-			l.faults.Add(release.Pos, "companions: no spec has `version: %s`", name)
+			l.faults.Add(versionFile.Pos, "companions: no spec has `version: %s`", name)
 		}
 	}
 
-	for patch := range release.Images {
-		if patch.Minor() != release.Minor {
-			l.faults.Add(release.Pos, "images: %s does not belong to %s, the file's minor", patch.Upstream(), release.Minor)
+	for patch := range versionFile.Images {
+		if patch.Minor() != versionFile.Minor {
+			l.faults.Add(versionFile.Pos, "images: %s does not belong to %s, the file's minor", patch.Upstream(), versionFile.Minor)
 		}
 	}
 
-	if !l.require(release.Pos, "patch", !release.Patch.IsZero()) {
+	if !l.require(versionFile.Pos, "patch", !versionFile.Patch.IsZero()) {
 		return false
 	}
-	if release.Patch.Minor() != release.Minor {
-		l.faults.Add(release.Pos, "patch: %s does not belong to %s, the file's minor", release.Patch.Upstream(), release.Minor)
+	if versionFile.Patch.Minor() != versionFile.Minor {
+		l.faults.Add(versionFile.Pos, "patch: %s does not belong to %s, the file's minor", versionFile.Patch.Upstream(), versionFile.Minor)
 		return false
 	}
 	return true

@@ -18,13 +18,13 @@ func TestNoMinorNamesARuntimeThatHadEndedOrIsOlderThanBefore(t *testing.T) {
 
 	for _, name := range c.CompanionNames() {
 		var floor version.Version
-		for _, release := range c.Releases {
-			v := release.Companions[name]
+		for _, versionFile := range c.VersionFiles {
+			v := versionFile.Companions[name]
 			if v.IsZero() || v.Compare(floor) < 0 || c.Companions[name].EndedBy(v.Minor(), c.Specs[name].Date.Time()) {
-				t.Errorf("%s has %s %s, after %s in the minor before", release.Minor, name, v, floor)
+				t.Errorf("%s has %s %s, after %s in the minor before", versionFile.Minor, name, v, floor)
 			}
-			if then, err := before.Release(release.Minor); err == nil && v.Compare(then.Companions[name]) < 0 {
-				t.Errorf("%s has %s %s, and had %s in the edition before", release.Minor, name, v, then.Companions[name])
+			if then, err := before.VersionFile(versionFile.Minor); err == nil && v.Compare(then.Companions[name]) < 0 {
+				t.Errorf("%s has %s %s, and had %s in the edition before", versionFile.Minor, name, v, then.Companions[name])
 			}
 			floor = v
 		}

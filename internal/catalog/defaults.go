@@ -32,13 +32,13 @@ func Words(list []Text) []string {
 	return words
 }
 
-// TeamReleases returns the minors that the settings list, or else all, oldest first.
-func (c *Catalog) TeamReleases() []*Release {
+// TeamVersionFiles returns those of the minors that the settings list, or else all, oldest first.
+func (c *Catalog) TeamVersionFiles() []*VersionFile {
 	listed := Words(c.Defaults.Minors)
-	return slices.DeleteFunc(slices.Clone(c.Releases), func(release *Release) bool {
+	return slices.DeleteFunc(slices.Clone(c.VersionFiles), func(versionFile *VersionFile) bool {
 		return len(listed) > 0 && !slices.ContainsFunc(listed, func(text string) bool {
 			minor, _ := version.ParseMinor(text)
-			return minor == release.Minor
+			return minor == versionFile.Minor
 		})
 	})
 }
@@ -48,7 +48,7 @@ func (c *Catalog) AwaitedMinors() []version.Minor {
 	var awaited []version.Minor
 	for _, text := range Words(c.Defaults.Minors) {
 		minor, err := version.ParseMinor(text)
-		if err == nil && !c.isBorrowedEdition() && !slices.ContainsFunc(c.Releases, func(r *Release) bool { return r.Minor.Compare(minor) >= 0 }) {
+		if err == nil && !c.isBorrowedEdition() && !slices.ContainsFunc(c.VersionFiles, func(f *VersionFile) bool { return f.Minor.Compare(minor) >= 0 }) {
 			awaited = append(awaited, minor)
 		}
 	}
@@ -86,7 +86,7 @@ func (l *loader) checkDefaultMinor(text string) error {
 	if err != nil {
 		return fmt.Errorf("%w, and set its patch in versions/", err)
 	}
-	if l.releases[minor] == nil && !l.isBorrowedEdition() {
+	if l.versionFiles[minor] == nil && !l.isBorrowedEdition() {
 		return errNoMinor(minor)
 	}
 	return nil

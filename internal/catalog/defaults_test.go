@@ -21,8 +21,8 @@ func TestMinorsAreReadHoweverTheListIsWritten(t *testing.T) {
 		testenv.Check(t, err)
 
 		var minors []string
-		for _, release := range c.TeamReleases() {
-			minors = append(minors, release.Minor.String())
+		for _, versionFile := range c.TeamVersionFiles() {
+			minors = append(minors, versionFile.Minor.String())
 		}
 		if diff := cmp.Diff([]string{"1.30", "1.34"}, minors); diff != "" {
 			t.Errorf("%q: (-want +got)\n%s", list, diff)
@@ -34,8 +34,8 @@ func TestEitherSchemaTakesEveryKey(t *testing.T) {
 	for _, schema := range []string{"1", "2"} {
 		c, err := withSettings(t, "schema: "+schema+"\nminors: 1.34\narches: amd64\nformats: deb\npackages: kubelet\ncompression: xz\n"+anAdvisory).Load()
 		testenv.Check(t, err)
-		if len(c.TeamReleases()) != 1 || len(c.Advisories) != 1 {
-			t.Errorf("schema %s gives %d minors and %d advisories", schema, len(c.TeamReleases()), len(c.Advisories))
+		if len(c.TeamVersionFiles()) != 1 || len(c.Advisories) != 1 {
+			t.Errorf("schema %s gives %d minors and %d advisories", schema, len(c.TeamVersionFiles()), len(c.Advisories))
 		}
 	}
 }

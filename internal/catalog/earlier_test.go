@@ -97,8 +97,8 @@ func TestAnOverlaysOwnPackageStaysApartFromALaterNamesake(t *testing.T) {
 			if faults != "" || len(spec.Contents) != 1 || len(spec.Requires)+len(spec.Scripts) != 0 || spec.Source.URL.Value != "" {
 				t.Errorf("%s has %d entries; %s", name, len(spec.Contents), faults)
 			}
-			for _, release := range c.Releases {
-				if v, known := spec.VersionFor(release, release.Patch); known && v.String() != "1.0.0" {
+			for _, versionFile := range c.VersionFiles {
+				if v, known := spec.VersionFor(versionFile, versionFile.Patch); known && v.String() != "1.0.0" {
 					t.Errorf("%s has the built-in version %s", name, v)
 				}
 			}

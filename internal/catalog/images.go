@@ -33,8 +33,8 @@ func (s *Spec) HasImages() bool {
 }
 
 // Images returns the images that a kubeadm runs, and then those of the settings.
-func (c *Catalog) Images(release *Release, v version.Version) ([]Image, error) {
-	tags, err := release.ImageTags(v)
+func (c *Catalog) Images(versionFile *VersionFile, v version.Version) ([]Image, error) {
+	tags, err := versionFile.ImageTags(v)
 	if err != nil {
 		return nil, err
 	}
@@ -87,10 +87,10 @@ func kubeadmImage(repository, base, tag string) (image.Name, error) {
 
 // ImageTags returns the tags of etcd, CoreDNS and pause for one patch. They change within a minor, so no other patch's will do.
 // A vendor's build without an entry has those of the release that it is based on.
-func (r *Release) ImageTags(v version.Version) (map[string]string, error) {
+func (f *VersionFile) ImageTags(v version.Version) (map[string]string, error) {
 	tags := map[string]string{}
 	for _, wanted := range []version.Version{v.WithoutSuffix(), v} {
-		for patch, names := range r.Images {
+		for patch, names := range f.Images {
 			if patch.Equal(wanted) {
 				addTags(tags, names)
 			}
@@ -101,7 +101,7 @@ func (r *Release) ImageTags(v version.Version) (map[string]string, error) {
 	if len(unknown) > 0 {
 		return nil, fmt.Errorf("the catalog does not know which tag of %[1]s kubeadm %[2]s runs; `kubeparcel versions update` learns that for the newest patch. "+
 			"Or take the tags from `kubeadm config images list --kubernetes-version v%[2]s`, and add `images: {%[2]s: [etcd:TAG, coredns:TAG, pause:TAG]}` "+
-			"to the overlay's versions/%[3]s.yaml", strings.Join(unknown, ", "), v.Upstream(), r.Minor)
+			"to the overlay's versions/%[3]s.yaml", strings.Join(unknown, ", "), v.Upstream(), f.Minor)
 	}
 	return tags, nil
 }

@@ -49,9 +49,9 @@ type KubeletFacts struct {
 // Kubelet returns the facts of a minor's kubelet. A minor older than the catalog is judged as its oldest.
 func (c *Catalog) Kubelet(minor version.Minor) KubeletFacts {
 	var facts KubeletFacts
-	for i, release := range c.Releases {
-		changes := release.Kubelet
-		if i > 0 && release.Minor.Compare(minor) > 0 {
+	for i, versionFile := range c.VersionFiles {
+		changes := versionFile.Kubelet
+		if i > 0 && versionFile.Minor.Compare(minor) > 0 {
 			facts.LaterSettings = append(facts.LaterSettings, changes.AddedSettings...)
 			continue
 		}
@@ -65,7 +65,7 @@ func (c *Catalog) Kubelet(minor version.Minor) KubeletFacts {
 		facts.DroppedGates = append(without(facts.DroppedGates, added), removed...)
 		facts.LockedGates = append(facts.LockedGates, asStrings(changes.LockedGates)...)
 
-		facts.Complete = release.Minor == minor && !changes.ReadFrom.IsZero()
+		facts.Complete = versionFile.Minor == minor && !changes.ReadFrom.IsZero()
 		facts.RefusesCgroupV1 = facts.RefusesCgroupV1 || changes.RefusesCgroupV1
 		facts.AsksCgroupDriver = facts.AsksCgroupDriver || changes.AsksCgroupDriver
 	}

@@ -75,12 +75,12 @@ func (f layerFile) digested() []byte {
 func checkOverlayDir(dir string) error {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		return fmt.Errorf("cannot read the catalog folder: %w; `kubeparcel init DIR` starts one", err)
+		return fmt.Errorf("cannot read the overlay: %w; `kubeparcel init DIR` starts one", err)
 	}
 
 	visible := slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return litter.MatchString(e.Name()) })
 	if len(visible) > 0 && !slices.ContainsFunc(visible, func(e fs.DirEntry) bool { return slices.Contains(topLevel, e.Name()) }) {
-		return fmt.Errorf("%s is not a catalog: it has no kubeparcel.yaml, versions, specs, packages or scripts", dir)
+		return fmt.Errorf("%s is not an overlay: it has no kubeparcel.yaml, versions, specs, packages or scripts", dir)
 	}
 	return nil
 }
@@ -121,7 +121,7 @@ func (r *layerReader) visit(name string) {
 	case !info.Mode().IsRegular():
 		err = errors.New("not a regular file")
 	case info.Size() > maxFileSize:
-		err = errors.New("larger than the limit of 16 MiB for a catalog file; ship a large program as a binary")
+		err = errors.New("larger than the limit of 16 MiB for a file of an overlay; ship a large program as a binary")
 	default:
 		err = r.read(name)
 	}
@@ -148,7 +148,7 @@ func (r *layerReader) read(name string) error {
 		case ext != ".yaml" && ext != ".yml":
 			return errors.New("not read, since its name does not end in .yaml or .yml; rename or move it")
 		case strings.Count(name, "/") > 1:
-			return errors.New("not read, since it lies in a subfolder; move it up, or out of the catalog")
+			return errors.New("not read, since it lies in a subfolder; move it up, or out of the overlay")
 		}
 	}
 

@@ -42,7 +42,7 @@ func TestAnOverlaysFileReplacesTheBuiltInOne(t *testing.T) {
 
 func TestAFolderOfOtherThingsIsNoCatalog(t *testing.T) {
 	_, _, err := catalog.Load(testenv.WriteFiles(t, t.TempDir(), "main.go", ""))
-	testenv.Contains(t, fmt.Sprint(err), "is not a catalog")
+	testenv.Contains(t, fmt.Sprint(err), "is not an overlay")
 }
 
 func TestAMisspeltOrRefusedKeyIsNotAlsoMissing(t *testing.T) {

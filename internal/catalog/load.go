@@ -18,10 +18,10 @@ import (
 
 type loader struct {
 	*Catalog
-	settings Settings
-	policy   SkewPolicy
-	releases map[version.Minor]*Release
-	faults   yamlfile.Faults
+	settings     Settings
+	policy       SkewPolicy
+	versionFiles map[version.Minor]*VersionFile
+	faults       yamlfile.Faults
 }
 
 // Load is LoadEdition for the edition that the overlay names, or else the newest.
@@ -61,12 +61,12 @@ func assemble(c *Catalog) (*Catalog, yamlfile.Faults) {
 
 	c.holdBackSpecs()
 
-	l := &loader{Catalog: c, releases: map[version.Minor]*Release{}}
+	l := &loader{Catalog: c, versionFiles: map[version.Minor]*VersionFile{}}
 	l.faults = yamlfile.Decode(builtInPrefix+"companions.yaml", kubeparcel.Companions, &l.settings)
 	l.addAll(slices.Concat(c.builtIn, c.overlay))
 	l.Skew, l.Revisions, l.OwnImages = l.policy.rules(), l.settings.Revisions, l.settings.Images
 	l.SourcePolicy, l.UpdatePolicy, l.Defaults = l.settings.SourcePolicy, l.settings.UpdatePolicy, l.settings.Defaults
-	l.Releases = slices.SortedFunc(maps.Values(l.releases), func(a, b *Release) int { return a.Minor.Compare(b.Minor) })
+	l.VersionFiles = slices.SortedFunc(maps.Values(l.versionFiles), func(a, b *VersionFile) int { return a.Minor.Compare(b.Minor) })
 
 	l.check()
 	l.checkPublishing()
@@ -103,7 +103,7 @@ func (l *loader) add(file layerFile) {
 	case folder == "versions" && stem == "skew":
 		l.faults = append(l.faults, yamlfile.Decode(file.Name, file.Data, &l.policy)...)
 	case folder == "versions":
-		l.addRelease(stem, file)
+		l.addVersionFile(stem, file)
 	default:
 		l.faults = append(l.faults, yamlfile.Decode(file.Name, file.Data, &l.settings)...)
 	}
@@ -127,19 +127,19 @@ func (l *loader) addSpec(name string, file layerFile) {
 	}
 }
 
-func (l *loader) addRelease(stem string, file layerFile) {
+func (l *loader) addVersionFile(stem string, file layerFile) {
 	minor, err := version.ParseMinor(stem)
 	if err != nil {
 		l.faults.Add(yamlfile.Pos{File: file.Name}, "a file in versions/ is named after its minor, such as 1.34.yaml, or is skew.yaml")
 		return
 	}
 
-	release := l.releases[minor]
-	if release == nil {
-		release = &Release{Minor: minor}
+	versionFile := l.versionFiles[minor]
+	if versionFile == nil {
+		versionFile = &VersionFile{Minor: minor}
 	}
-	l.faults = append(l.faults, yamlfile.Decode(file.Name, file.Data, release)...)
-	if release.Pos.File != "" {
-		l.releases[minor] = release
+	l.faults = append(l.faults, yamlfile.Decode(file.Name, file.Data, versionFile)...)
+	if versionFile.Pos.File != "" {
+		l.versionFiles[minor] = versionFile
 	}
 }

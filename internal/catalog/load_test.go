@@ -23,11 +23,11 @@ func load(t *testing.T, pathsAndTexts ...string) (*catalog.Catalog, string) {
 
 func TestAnOverlayChangesOnlyWhatItNames(t *testing.T) {
 	c, faults := load(t, "versions/1.34.yml", "schema: 1\npatch: 1.34.3\ncompanions: {cri-tools: v1.34.1}\nreleased:\n")
-	release, err := c.Release(version.Minor{Major: 1, Number: 34})
+	versionFile, err := c.VersionFile(version.Minor{Major: 1, Number: 34})
 	if err != nil || faults != "" {
 		t.Fatal(err, faults)
 	}
-	got := []string{release.Patch.String(), release.Companions["cri-tools"].String(), release.Companions["kubernetes-cni"].String(), release.Released.String()}
+	got := []string{versionFile.Patch.String(), versionFile.Companions["cri-tools"].String(), versionFile.Companions["kubernetes-cni"].String(), versionFile.Released.String()}
 	if want := []string{"1.34.3", "1.34.1", "1.7.1", "2025-08-27"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}

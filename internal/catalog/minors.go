@@ -20,17 +20,17 @@ type MinorSummary struct {
 
 // Minors summarizes every minor, oldest first.
 func (c *Catalog) Minors(today time.Time) []MinorSummary {
-	minors := make([]MinorSummary, len(c.Releases))
-	for i, release := range c.Releases {
+	minors := make([]MinorSummary, len(c.VersionFiles))
+	for i, versionFile := range c.VersionFiles {
 		minors[i] = MinorSummary{
-			Minor:      release.Minor,
-			Patch:      release.Patch.Upstream(),
-			Released:   release.Released.String(),
-			EndOfLife:  release.EndOfLife.String(),
-			Supported:  !release.EndedBy(today),
+			Minor:      versionFile.Minor,
+			Patch:      versionFile.Patch.Upstream(),
+			Released:   versionFile.Released.String(),
+			EndOfLife:  versionFile.EndOfLife.String(),
+			Supported:  !versionFile.EndedBy(today),
 			Companions: map[string]version.Version{},
 		}
-		maps.Copy(minors[i].Companions, release.Companions)
+		maps.Copy(minors[i].Companions, versionFile.Companions)
 	}
 
 	return minors

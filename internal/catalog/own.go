@@ -85,11 +85,11 @@ func (l *loader) keepOwnSpec(name string, file layerFile) {
 
 // dropBuiltInCompanion leaves only the versions that the overlay itself gives for a companion.
 func (l *loader) dropBuiltInCompanion(name string) {
-	for _, release := range l.Releases {
-		var own Release
-		decodeAll(l.overlay, "versions/"+release.Minor.String(), &own)
+	for _, versionFile := range l.VersionFiles {
+		var own VersionFile
+		decodeAll(l.overlay, "versions/"+versionFile.Minor.String(), &own)
 		if _, isGiven := own.Companions[name]; !isGiven {
-			delete(release.Companions, name)
+			delete(versionFile.Companions, name)
 		}
 	}
 }

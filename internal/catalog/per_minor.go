@@ -31,9 +31,9 @@ func (l *loader) splitPerMinor() {
 			continue
 		}
 
-		for _, release := range l.Releases {
+		for _, versionFile := range l.VersionFiles {
 			member := *spec
-			member.Name.Value, member.Family, member.Values = name+"-"+release.Minor.String(), Family{name, release.Minor}, nil
+			member.Name.Value, member.Family, member.Values = name+"-"+versionFile.Minor.String(), Family{name, versionFile.Minor}, nil
 			if l.Specs[member.Name.Value] == nil { // an overlay may have had a package of that name first
 				l.Specs[member.Name.Value] = &member
 			}

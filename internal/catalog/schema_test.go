@@ -30,7 +30,7 @@ func TestSchemasAreCurrent(t *testing.T) {
 	reflector := &jsonschema.Reflector{FieldNameTag: "yaml", Anonymous: true, ExpandedStruct: true, Mapper: scalarSchema}
 	testenv.Check(t, reflector.AddGoComments(reflect.TypeFor[catalog.Spec]().PkgPath(), "."))
 	for name, root := range map[string]reflect.Type{
-		"spec.json": reflect.TypeFor[catalog.Spec](), "version.json": reflect.TypeFor[catalog.Release](),
+		"spec.json": reflect.TypeFor[catalog.Spec](), "version.json": reflect.TypeFor[catalog.VersionFile](),
 		"skew.json": reflect.TypeFor[catalog.SkewPolicy](), "settings.json": reflect.TypeFor[catalog.Settings](),
 	} {
 		data, err := json.MarshalIndent(reflector.ReflectFromType(root), "", "  ")

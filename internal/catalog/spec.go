@@ -97,12 +97,12 @@ func (s *Spec) Companion() (string, bool) {
 }
 
 // VersionFor returns the package's own version beside a Kubernetes version of a release, if the catalog knows it.
-func (s *Spec) VersionFor(release *Release, kubernetes version.Version) (version.Version, bool) {
+func (s *Spec) VersionFor(versionFile *VersionFile, kubernetes version.Version) (version.Version, bool) {
 	if s.FollowsKubernetes() {
 		return kubernetes, true
 	}
 	if companion, ok := s.Companion(); ok {
-		v, known := release.Companions[companion]
+		v, known := versionFile.Companions[companion]
 		return v, known
 	}
 

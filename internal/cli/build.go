@@ -40,7 +40,7 @@ tarball, a flat folder (kubelet, kubeadm, kubectl, crictl, and the CNI plugins i
 A download mirror's login may be in ~/.netrc, or in the file that NETRC names.
 
 The .sig and .cert beside a Kubernetes binary or tarball are verified: a wrong signature is refused,
-and so is the download of a release that has none. For a file on disk or a vendor's build, a missing
+and so is the download of a release that has none. For a file on disk or a vendor build, a missing
 signature gets a note. The transparency log is not consulted.
 
 Beside each package file go its manifest, its CycloneDX SBOM and its SLSA provenance.`,
@@ -58,7 +58,7 @@ Beside each package file go its manifest, its CycloneDX SBOM and its SLSA proven
 	flags.StringArrayVar(&b.request.Sources, "source", nil, "where the binaries of one package or of all are, as `[PACKAGE=]LOCATION`; may repeat")
 	flags.IntVar(&b.request.Jobs, "jobs", 0, "build `N` packages at a time (default: one for each core)")
 	flags.BoolVar(&b.request.Offline, "offline", false, "use no network: take downloads from the cache")
-	flags.BoolVar(&b.require, "require-signatures", false, "refuse every unsigned binary whose package has a signer, or with =false none (default: as in kubeparcel.yaml, or a release's download)")
+	flags.BoolVar(&b.require, "require-signatures", false, "refuse an unsigned binary if its package has a signer; =false accepts it (default: as in kubeparcel.yaml, or only for downloads of Kubernetes' releases)")
 	flags.StringArrayVar(&b.exceptions, "signature-exception", nil, "take the file with this `SHA256` although its signature is wrong or missing; may repeat")
 	flags.BoolVar(&b.request.KeepGoing, "keep-going", false, "leave out a Kubernetes version with a bad or missing input, and build the others (the default without a VERSION)")
 	compressionFlag(command, &b.compression)

@@ -18,7 +18,7 @@ type catalogFlags struct {
 func (f *catalogFlags) addDir(command *cobra.Command) {
 	f.note = noter(command)
 	pathFlag(command, &f.dir, "catalog", "",
-		"lay the catalog in `DIR` over the built-in one (default: KUBEPARCEL_CATALOG, or this folder if it has a kubeparcel.yaml)")
+		"use the overlay in `DIR` (default: KUBEPARCEL_CATALOG, or this folder if it has a kubeparcel.yaml)")
 	_ = command.MarkFlagDirname("catalog")
 	command.Flags().Var(filledValue{&f.edition, "edition"}, "edition", "use edition `N` of the built-in catalog (default: the one in kubeparcel.yaml, or the newest)")
 }
@@ -61,8 +61,8 @@ func (f *catalogFlags) load() (*catalog.Catalog, error) {
 func (f *catalogFlags) completeMinors(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 	var minors []string
 	if c, err := f.load(); err == nil {
-		for _, release := range c.Releases {
-			minors = append(minors, release.Minor.String())
+		for _, versionFile := range c.VersionFiles {
+			minors = append(minors, versionFile.Minor.String())
 		}
 	}
 	return minors, cobra.ShellCompDirectiveNoFileComp

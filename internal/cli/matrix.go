@@ -49,7 +49,7 @@ With --json as well, the JSON has the same cells as that result.`,
 // addDivision adds the flags that say how to divide the targets, and how to print the cells.
 func (m *matrixCommand) addDivision(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringArrayVar(&m.groupBy, "group-by", nil, "comma `LIST` from version, package, arch and format, or none: what gets cells of its own (default: version,arch)")
+	flags.StringArrayVar(&m.groupBy, "group-by", nil, "what gets cells of its own, as a comma-separated `LIST` of version, package, arch and format, or none (default: version,arch)")
 	flags.StringVar(&m.ci, "ci", "", "print the matrix for a `SYSTEM`: github or gitlab")
 	completeWith(command, "group-by", "version", "package", "arch", "format", "none")
 	completeWith(command, "ci", "github", "gitlab")

@@ -17,7 +17,7 @@ type jobFlags struct {
 // addJob has no --edition, since every job must use the same one.
 func (j *jobFlags) addJob(command *cobra.Command) {
 	j.note = noter(command)
-	pathFlag(command, &j.dir, "catalog", "", "take the overlay from `DIR` (default: KUBEPARCEL_CATALOG, or this folder if it has a kubeparcel.yaml)")
+	pathFlag(command, &j.dir, "catalog", "", "use the overlay in `DIR` (default: KUBEPARCEL_CATALOG, or this folder if it has a kubeparcel.yaml)")
 	_ = command.MarkFlagDirname("catalog")
 	pathFlag(command, &j.plan, "plan", "plan", "the `DIR` that the jobs hand on")
 }
@@ -37,7 +37,7 @@ Then "release build" builds each cell, "release gather" prepares the install tes
 
 	j.addJob(command)
 	j.addOrder(command)
-	command.Flags().StringArrayVar(&j.packages, "package", nil, "release only this comma `LIST` of packages")
+	command.Flags().StringArrayVar(&j.packages, "package", nil, "release only this comma-separated `LIST` of packages")
 	m.addDivision(command)
 
 	command.RunE = work(func(command *cobra.Command, args []string) error {

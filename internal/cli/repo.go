@@ -29,7 +29,7 @@ func required(command *cobra.Command, flags ...string) {
 }
 
 func minorsFlag(command *cobra.Command, into *[]string, usage string) {
-	command.Flags().StringArrayVar(into, "minor", nil, usage+", as a comma `LIST` such as 1.34,prerelease/v1.35")
+	command.Flags().StringArrayVar(into, "minor", nil, usage+", as a comma-separated `LIST` such as 1.34,prerelease/v1.35")
 }
 
 func parseMinors(values []string) ([]channel.Minor, error) {

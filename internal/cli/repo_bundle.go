@@ -49,8 +49,8 @@ then always included. An index.json alone does not say which those are, so the s
 	pathFlag(command, &b.since, "since", "", "leave out what a site has, by its `INDEX`: its index.json, its folder or address, or its last bundle")
 	flags.Var(filledValue{&b.snapshot, "snapshot"}, "snapshot", "bundle the snapshot with this `NAME`, and not the live minors")
 	minorsFlag(command, &b.minors, "bundle only these minors")
-	flags.StringArrayVar(&b.arches, "arch", nil, "comma `LIST` from amd64, arm64, ppc64le and s390x (default: the site's, or all)")
-	flags.StringArrayVar(&b.formats, "format", nil, "comma `LIST` from deb and rpm (default: the site's, or both)")
+	flags.StringArrayVar(&b.arches, "arch", nil, "a comma-separated `LIST` of amd64, arm64, ppc64le and s390x (default: the site's, or all)")
+	flags.StringArrayVar(&b.formats, "format", nil, "a comma-separated `LIST` of deb and rpm (default: the site's, or both)")
 	flags.StringArrayVar(&b.fingerprints, "fingerprint", nil, "fail unless the key with this `FINGERPRINT` signs the repository; may repeat")
 	b.json = jsonFlag(command)
 

@@ -44,7 +44,7 @@ it from those variables here. It goes into a file that only its owner can read, 
 	flags := command.Flags()
 	flags.StringVar(&c.url, "url", "", "the `URL` at which nodes find the repository (default: the one that it was published with, or REPO itself)")
 	flags.StringArrayVar(&c.minors, "minor", nil, "the `MINOR`, such as 1.34 or prerelease/v1.35 (default: the only one)")
-	flags.StringArrayVar(&c.managers, "manager", nil, "a comma `LIST` of apt, dnf and zypper (default: all)")
+	flags.StringArrayVar(&c.managers, "manager", nil, "a comma-separated `LIST` of apt, dnf and zypper (default: all)")
 	flags.StringVar(&c.snapshot, "snapshot", "", "follow the snapshot with this `NAME`, and not the live minor")
 	flags.BoolVar(&c.login, "login", false, "nodes must log in (default: if REPO is an address that asks for a login)")
 	completeWith(command, "manager", "apt", "dnf", "zypper")

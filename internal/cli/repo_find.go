@@ -33,7 +33,7 @@ func newRepoFind() *cobra.Command {
 		Short: "List the packages that hold a Go module",
 		Long: `List the packages of a repository and its snapshots that hold a Go module, going by their SBOMs. Go's own library is
 the module stdlib. A package whose SBOM does not give the module's version is listed whatever the range.
-A note names the packages of which it cannot be told, such as those without an SBOM.`,
+A note names the packages that cannot be searched, such as those without an SBOM.`,
 		Example: `  kubeparcel repo find repo golang.org/x/net --version '< 0.38.0'
   kubeparcel repo find https://packages.example.org stdlib --minor 1.34 --json`,
 		Args: arguments(2, 2),

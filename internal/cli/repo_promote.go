@@ -35,7 +35,7 @@ A mirror's first copy from an address, a bucket or a bundle needs --fingerprint.
 	flags := command.Flags()
 	flags.StringVar(&p.from, "from", "", "the `REPO` or bundle to copy from")
 	flags.StringVar(&p.to, "to", "", "the `REPO` to copy to: a folder or s3://BUCKET/PREFIX")
-	flags.StringArrayVar(&p.fingerprints, "fingerprint", nil, "trust the source if the key with this `FINGERPRINT` signs it (default: the destination's keys); may repeat")
+	flags.StringArrayVar(&p.fingerprints, "fingerprint", nil, "trust --from if the key with this `FINGERPRINT` signs it (default: the destination's keys); may repeat")
 	minorsFlag(command, &p.minors, "copy only these minors")
 	p.add(command)
 	p.addSettings(command)

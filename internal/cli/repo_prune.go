@@ -34,7 +34,7 @@ What it offered until then becomes a snapshot, and a rollback to that undoes it.
 	p.add(command)
 	command.Flags().IntVar(&p.keep, "keep", 0, "keep the newest `N` versions of each package")
 	minorsFlag(command, &p.minors, "apply --keep only to these minors")
-	command.Flags().StringArrayVar(&p.retire, "retire", nil, "remove all packages of these minors, as a comma `LIST`")
+	command.Flags().StringArrayVar(&p.retire, "retire", nil, "remove all packages of these minors, as a comma-separated `LIST`")
 	command.MarkFlagsOneRequired("keep", "retire")
 	required(command, "key")
 	return command

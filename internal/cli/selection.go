@@ -27,9 +27,9 @@ func (s *selectionFlags) addFlags(command *cobra.Command, byDefault, defaultArch
 	s.catalogFlags.add(command)
 
 	flags := command.Flags()
-	flags.StringArrayVar(&s.packages, "package", nil, "comma `LIST` of packages ("+byDefault+"the five core packages)")
-	flags.StringArrayVar(&s.arches, "arch", nil, "comma `LIST` from amd64, arm64, ppc64le and s390x ("+byDefault+defaultArch+")")
-	flags.StringArrayVar(&s.formats, "format", nil, "comma `LIST` from deb and rpm ("+byDefault+"both)")
+	flags.StringArrayVar(&s.packages, "package", nil, "a comma-separated `LIST` of packages ("+byDefault+"the five core packages)")
+	flags.StringArrayVar(&s.arches, "arch", nil, "a comma-separated `LIST` of amd64, arm64, ppc64le and s390x ("+byDefault+defaultArch+")")
+	flags.StringArrayVar(&s.formats, "format", nil, "a comma-separated `LIST` of deb and rpm ("+byDefault+"both)")
 	flags.StringArrayVar(&s.revisions, "revision", nil, "the revision of one package or of all, as `[PACKAGE=]N`, such as 2 or 1.1; may repeat")
 	flags.StringArrayVar(&s.pins, "pin", nil, "a companion's version, as `PACKAGE=VERSION`; may repeat")
 

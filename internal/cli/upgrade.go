@@ -56,7 +56,7 @@ The status is 3 if findings stop the upgrade, or if the node must first be drain
 	flags.BoolVar(&u.yes, "yes", false, "go on without asking")
 	pathFlag(command, &u.request.Kubeconfig, "kubeconfig", "", "drain with the credentials in `FILE` (default: KUBECONFIG, kubeadm's admin.conf or ~/.kube/config)")
 	flags.StringArrayVar(&u.request.DrainFlags, "drain-flag", nil, "give kubectl drain this `FLAG`, such as --delete-emptydir-data; may repeat")
-	flags.StringArrayVar(&u.request.Ignored, "ignore", nil, "go on despite the findings with these ids, as a comma `LIST`")
+	flags.StringArrayVar(&u.request.Ignored, "ignore", nil, "go on despite the findings with these ids, as a comma-separated `LIST`")
 	u.json = jsonFlag(command)
 	return command
 }

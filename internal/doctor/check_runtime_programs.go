@@ -52,7 +52,7 @@ func (e *evidence) mendHandler(b brokenProgram) (string, []string) {
 		return e.changeContainerd(r.files.UseShim(b.handler))
 	case !b.isShim && b.usual != "" && handler.Binary != "" && handler.Binary != b.usual && b.handler == r.settings.Default():
 		fix, commands = e.changeContainerd(r.files.UseBinary(b.handler, b.usual))
-		return "Install the program, or do without it: " + fix, commands
+		return "Install the program. Or do without it, and without what it adds to " + b.usual + ", such as GPUs or isolation. " + fix, commands
 	case b.name == "runc":
 		return "Install the package kubernetes-runc, or the distribution's runc.", nil
 	}

@@ -48,11 +48,11 @@ func runtimeNotes(e evidence) []string {
 // testedContainerds returns the oldest release of each containerd series that is tested with the target.
 // There are none without a target, or if the node has another runtime.
 func testedContainerds(e evidence) []version.Version {
-	release, err := e.catalog.Release(e.target)
+	versionFile, err := e.catalog.VersionFile(e.target)
 	if err != nil || runtimeUnit(e.socket.Value) != containerdUnit {
 		return nil
 	}
-	return release.Containerd
+	return versionFile.Containerd
 }
 
 // isNewEnough reports whether a version has reached the tested release of its own series, or the newest tested release.

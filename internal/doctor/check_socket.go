@@ -48,8 +48,8 @@ func leftoverSocketFlag(e evidence, flag Setting) []Finding {
 	if e.instanceSocket == "" {
 		return nil
 	}
-	release, err := e.catalog.Release(e.kubeadm.Minor())
-	migrated := err == nil && release.CRISocket == catalog.InstanceConfig
+	versionFile, err := e.catalog.VersionFile(e.kubeadm.Minor())
+	migrated := err == nil && versionFile.CRISocket == catalog.InstanceConfig
 	if err == nil && !migrated && flag.From == kubeadmFlags {
 		return nil // this kubeadm still writes the flag itself
 	}

@@ -247,7 +247,7 @@ func TestAWorkerIsUpgradedAfterItsControlPlane(t *testing.T) {
 }
 
 func TestContainerdIsJudgedWithinItsOwnSeries(t *testing.T) {
-	c := &catalog.Catalog{Releases: []*catalog.Release{{Minor: minor(35), Containerd: []version.Version{v("1.7.28"), v("2.1.5")}}}}
+	c := &catalog.Catalog{VersionFiles: []*catalog.VersionFile{{Minor: minor(35), Containerd: []version.Version{v("1.7.28"), v("2.1.5")}}}}
 	for installed, tooOld := range map[string]bool{"1.6.40": true, "1.7.27": true, "1.7.28": false, "2.0.9": true, "2.1.5": false, "2.2.0": false} {
 		e := evidence{catalog: c, target: minor(35), containerd: v(installed)}
 		if findings := checkRuntimeVersion(e); tooOld != (len(findings) == 1) || runtimeNotes(e) != nil {

@@ -60,7 +60,7 @@ func withoutKubeadmFlag(e evidence, name string) repair {
 
 // kubeadmMayNeedFlags reports whether the installed kubeadm, or a later one, fails on an empty flags file.
 func kubeadmMayNeedFlags(e evidence) bool {
-	return slices.ContainsFunc(e.catalog.Releases, func(r *catalog.Release) bool {
+	return slices.ContainsFunc(e.catalog.VersionFiles, func(r *catalog.VersionFile) bool {
 		return !r.KubeadmNeedsFlagsUpTo.IsZero() && e.kubeadm.WithoutSuffix().Compare(r.KubeadmNeedsFlagsUpTo) <= 0
 	})
 }

@@ -33,8 +33,8 @@ func (g *gatherer) askKubeadmPause(ctx context.Context) {
 
 // lookUpKubeadmPause is for an image, whose kubeadm cannot be run.
 func (g *gatherer) lookUpKubeadmPause() {
-	if release, err := g.catalog.Release(g.kubeadm.Minor()); err == nil && release.Pause != "" {
-		g.kubeadmPause = "pause:" + string(release.Pause)
+	if versionFile, err := g.catalog.VersionFile(g.kubeadm.Minor()); err == nil && versionFile.Pause != "" {
+		g.kubeadmPause = "pause:" + string(versionFile.Pause)
 	}
 }
 

@@ -22,7 +22,7 @@ func Run(ctx context.Context, choice catalog.Choice, options Options) (Report, e
 	}
 
 	if options.Target != (version.Minor{}) {
-		if _, err := c.Release(options.Target); err != nil {
+		if _, err := c.VersionFile(options.Target); err != nil {
 			return Report{}, err
 		}
 	}

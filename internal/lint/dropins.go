@@ -40,7 +40,7 @@ func (m refusals) checkDropIns(c *catalog.Catalog, p *render.Package) {
 
 	window, ok := facts.Windows[skew.Kubelet]
 	if p.Target.Spec.Component() == skew.Kubelet {
-		window.Oldest, window.Newest = facts.Release.Minor, facts.Release.Minor
+		window.Oldest, window.Newest = facts.VersionFile.Minor, facts.VersionFile.Minor
 	} else if !ok {
 		return
 	}
@@ -59,7 +59,7 @@ func (m refusals) checkDropIns(c *catalog.Catalog, p *render.Package) {
 			kubelet := c.Kubelet(minor)
 			for _, use := range uses {
 				if !use.suits(kubelet) {
-					m.add(refusal{yamlfile.Pos{File: origin.Name, Line: use.line}, p.Target.Package(), use.word}, facts.Release.Minor, minor)
+					m.add(refusal{yamlfile.Pos{File: origin.Name, Line: use.line}, p.Target.Package(), use.word}, facts.VersionFile.Minor, minor)
 				}
 			}
 		}

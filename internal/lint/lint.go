@@ -64,14 +64,14 @@ func checkSettings(c *catalog.Catalog) yamlfile.Faults {
 // everything asks for every target that the catalog can give.
 func everything(c *catalog.Catalog) plan.Request {
 	request := plan.Request{Packages: c.SpecNames(), Arches: platform.Arches(), Formats: platform.Formats(), Pins: map[string]version.Version{}}
-	for _, release := range c.Releases {
-		request.Versions = append(request.Versions, release.Patch)
+	for _, versionFile := range c.VersionFiles {
+		request.Versions = append(request.Versions, versionFile.Patch)
 	}
 
 	// A companion that no minor gives a version is built with --pin. Any version will do to check its spec.
 	for name, spec := range c.Specs {
 		companion, ok := spec.Companion()
-		if ok && !slices.ContainsFunc(c.Releases, func(r *catalog.Release) bool { return !r.Companions[companion].IsZero() }) {
+		if ok && !slices.ContainsFunc(c.VersionFiles, func(f *catalog.VersionFile) bool { return !f.Companions[companion].IsZero() }) {
 			request.Pins[name] = version.Minor{Major: 1}.First()
 		}
 	}
@@ -81,8 +81,8 @@ func everything(c *catalog.Catalog) plan.Request {
 // everyPatchWithImages asks for the packages of images, which exist only for the patches whose tags are known.
 func everyPatchWithImages(c *catalog.Catalog) plan.Request {
 	request := plan.Request{Arches: []platform.Arch{platform.AMD64}, Formats: platform.Formats()}
-	for _, release := range c.Releases {
-		if patches := slices.SortedFunc(maps.Keys(release.Images), version.Version.Compare); len(patches) > 0 && len(release.Images[release.Patch]) == 0 {
+	for _, versionFile := range c.VersionFiles {
+		if patches := slices.SortedFunc(maps.Keys(versionFile.Images), version.Version.Compare); len(patches) > 0 && len(versionFile.Images[versionFile.Patch]) == 0 {
 			request.Versions = append(request.Versions, patches[len(patches)-1])
 		}
 	}
@@ -103,7 +103,7 @@ func narrowToTeam(c *catalog.Catalog, targets []plan.Target) {
 	for i, target := range targets {
 		if len(target.Spec.KubeletFlags) > 0 && target.Kubernetes == nil {
 			targets[i].For = slices.DeleteFunc(slices.Clone(target.For), func(v version.Version) bool {
-				return !slices.ContainsFunc(c.TeamReleases(), func(r *catalog.Release) bool { return r.Minor == v.Minor() })
+				return !slices.ContainsFunc(c.TeamVersionFiles(), func(f *catalog.VersionFile) bool { return f.Minor == v.Minor() })
 			})
 		}
 	}

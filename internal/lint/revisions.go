@@ -45,8 +45,8 @@ func knownVersions(c *catalog.Catalog, revision catalog.Revision) (known []versi
 		}
 
 		canBePinned = canBePinned || isNamed && !spec.FollowsKubernetes()
-		for _, release := range c.Releases {
-			if v, ok := spec.VersionFor(release, release.Patch); ok {
+		for _, versionFile := range c.VersionFiles {
+			if v, ok := spec.VersionFor(versionFile, versionFile.Patch); ok {
 				known = append(known, v)
 			}
 		}

@@ -3,16 +3,15 @@ package release
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/kubeparcel/kubeparcel/internal/catalog"
 	"github.com/kubeparcel/kubeparcel/internal/model/channel"
 	"github.com/kubeparcel/kubeparcel/internal/repo"
 	"github.com/kubeparcel/kubeparcel/internal/repo/sign"
 	"github.com/kubeparcel/kubeparcel/internal/repo/store"
+	"github.com/kubeparcel/kubeparcel/internal/sys/prose"
 )
 
 // vendorRepo is an apt or dnf repository, with the minors that follow it.
@@ -40,7 +39,7 @@ func (r *run) importAll(ctx context.Context) error {
 			if err := r.importFrom(ctx, entry.Name.Value, vendor, request); errors.Is(err, context.Canceled) {
 				return err
 			} else if err != nil {
-				r.report.findf("Nothing was imported from %s for %s: %v", entry.Name.Value, listed(vendor.minors), err)
+				r.report.findf("Nothing was imported from %s for %s: %v", entry.Name.Value, prose.And(vendor.minors), err)
 			}
 		}
 	}
@@ -122,5 +121,3 @@ func (r *run) importFrom(ctx context.Context, name string, vendor vendorRepo, re
 	}
 	return nil
 }
-
-func listed(minors []channel.Minor) string { return strings.Trim(fmt.Sprint(minors), "[]") }

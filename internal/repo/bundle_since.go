@@ -10,6 +10,7 @@ import (
 	"github.com/kubeparcel/kubeparcel/internal/model/channel"
 	"github.com/kubeparcel/kubeparcel/internal/repo/state"
 	"github.com/kubeparcel/kubeparcel/internal/repo/store"
+	"github.com/kubeparcel/kubeparcel/internal/sys/prose"
 	"github.com/kubeparcel/kubeparcel/internal/sys/textfile"
 )
 
@@ -64,7 +65,7 @@ func (b *bundling) heldBySite() (*state.Index, error) {
 		return &state.Index{}, nil
 	}
 	if isOlder(b.source.Index, site.Index) {
-		return nil, fmt.Errorf("%s is of %s, and so older than %s, of %s; the site would refuse its bundle, so check the repository and --since",
+		return nil, fmt.Errorf("%s is dated %s, and so is older than %s, which is dated %s; the site would refuse its bundle, so check the repository and --since",
 			b.from, b.source.Updated.Format(time.RFC3339), site.location, site.Updated.Format(time.RFC3339))
 	}
 	if err := b.source.TrustedBy(site.Signers); err != nil {
@@ -87,15 +88,15 @@ func (b *bundling) presumedAtSite() *state.Index {
 
 	// Whoever picks out minors that have nothing new most likely wants to add them. A large bundle costs less than a second trip.
 	if len(b.Minors) > 0 && len(b.Minors) < len(site.Minors) && !slices.ContainsFunc(b.Minors, isNews) {
-		b.Progress.Note(fmt.Sprintf("nothing in %v is newer than %s, which does not say whether the site holds that, so all of it is bundled; "+
-			"for a smaller bundle, put the site's %s beside that file", b.Minors, site.location, state.MirrorPath))
+		b.Progress.Note(fmt.Sprintf("nothing in %s is newer than %s, which does not say whether the site holds that, so all of it is bundled; "+
+			"for a smaller bundle, put the site's %s beside that file", prose.Or(b.Minors), site.location, state.MirrorPath))
 		return &state.Index{}
 	}
 
 	b.report.Since = site.Updated
 	held := b.marker.Narrow(site.Index)
-	b.Progress.Note(fmt.Sprintf("%s does not say which part of it the site holds, and this bundle takes that to be %v, %s; "+
+	b.Progress.Note(fmt.Sprintf("%s does not say which part of it the site holds, and this bundle takes that to be %s (%s); "+
 		"if the site holds more or less, put its %s beside that file and run the command again",
-		site.location, state.Names(held.Minors), b.marker.Platforms, state.MirrorPath))
+		site.location, prose.And(state.Names(held.Minors)), b.marker.Platforms, state.MirrorPath))
 	return held
 }

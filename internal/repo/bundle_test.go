@@ -196,7 +196,7 @@ func TestABundleTakesNothingAwayByLackingIt(t *testing.T) {
 		testenv.Equal(t, site.findings(), "")
 
 		r.publish(tiny{name: "fix", minor: "1.33"})
-		site.refuses(r.bundle(repo.BundleRequest{Minors: minors(t, "1.34")}), "it is for [stable/v1.34]", "holds [stable/v1.33 stable/v1.34]")
+		site.refuses(r.bundle(repo.BundleRequest{Minors: minors(t, "1.34")}), "it is for stable/v1.34 (", "holds stable/v1.33 and stable/v1.34 (")
 
 		r.did(r.Remove(t.Context(), selecting(t, "old/1.0.0")))
 		testenv.Contains(t, site.takeIn(r.bundle(repo.BundleRequest{Minors: minors(t, "1.34"), Since: site.asSite()})), "added 1.33 fix", "removed 1.33 old")

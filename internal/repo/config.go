@@ -12,6 +12,7 @@ import (
 	"github.com/kubeparcel/kubeparcel/internal/repo/layout/nodesetup"
 	"github.com/kubeparcel/kubeparcel/internal/repo/state"
 	"github.com/kubeparcel/kubeparcel/internal/repo/store"
+	"github.com/kubeparcel/kubeparcel/internal/sys/prose"
 )
 
 // Mistakes in a ConfigRequest that show only once the repository has been read.
@@ -48,7 +49,7 @@ func Config(ctx context.Context, from store.Reader, request ConfigRequest) (Node
 		minors = minors[1:] // a workstation asks for its line by name
 	}
 	if len(minors) > 1 {
-		return NodeConfig{}, fmt.Errorf("%w; choose one of %v with --minor", ErrSeveralMinors, state.Names(minors))
+		return NodeConfig{}, fmt.Errorf("%w; choose %s with --minor", ErrSeveralMinors, prose.Or(state.Names(minors)))
 	}
 	minor := minors[0]
 

@@ -9,6 +9,7 @@ import (
 	"github.com/kubeparcel/kubeparcel/internal/model/channel"
 	"github.com/kubeparcel/kubeparcel/internal/repo/state"
 	"github.com/kubeparcel/kubeparcel/internal/repo/store"
+	"github.com/kubeparcel/kubeparcel/internal/sys/prose"
 )
 
 // Change says how the second of two repositories differs from the first.
@@ -54,7 +55,7 @@ func Diff(ctx context.Context, a, b store.Reader, names []channel.Minor) (Differ
 	known := channel.Sorted(slices.Concat(state.Names(left.Minors), state.Names(right.Minors)))
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			return Differences{}, fmt.Errorf("neither repository has %s; they have %v", name, known)
+			return Differences{}, fmt.Errorf("neither repository has %s; they have %s", name, prose.And(known))
 		}
 	}
 

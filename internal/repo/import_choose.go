@@ -11,6 +11,7 @@ import (
 	"github.com/kubeparcel/kubeparcel/internal/model/platform"
 	"github.com/kubeparcel/kubeparcel/internal/repo/importer"
 	"github.com/kubeparcel/kubeparcel/internal/repo/state"
+	"github.com/kubeparcel/kubeparcel/internal/sys/prose"
 	"github.com/kubeparcel/kubeparcel/internal/sys/spelling"
 )
 
@@ -113,7 +114,7 @@ func (i *importing) checkOffered(d *state.Draft, minor channel.Minor, offered []
 		if nearest, ok := spelling.Nearest(pattern, names); ok {
 			advice = fmt.Sprintf("did you mean %q?", nearest)
 		}
-		i.skip(minor, pattern, fmt.Errorf("the vendor has no such package for %s on %v; %s", minor, i.archesOf(d, minor), advice))
+		i.skip(minor, pattern, fmt.Errorf("the vendor has no such package for %s on %s; %s", minor, prose.Or(i.archesOf(d, minor)), advice))
 	}
 }
 

@@ -145,7 +145,7 @@ func isOlder(source, mirror *state.Index) bool {
 func (m *mirroring) checkSource() error {
 	switch trusted := m.from.Fingerprints; {
 	case isOlder(m.source.Index, m.stored.Index):
-		return fmt.Errorf("%s is older than its mirror %s: it is of %s, and the mirror of %s; check --from",
+		return fmt.Errorf("%s is older than its mirror %s: it is dated %s, and the mirror %s; check --from",
 			m.from.Reader, m.Store, m.source.Updated.Format(time.RFC3339), m.stored.Updated.Format(time.RFC3339))
 	case len(trusted) > 0:
 		return checkTrust(m.source, trusted)

@@ -13,6 +13,7 @@ import (
 	"github.com/kubeparcel/kubeparcel/internal/repo/state"
 	"github.com/kubeparcel/kubeparcel/internal/repo/store"
 	"github.com/kubeparcel/kubeparcel/internal/sys/parallel"
+	"github.com/kubeparcel/kubeparcel/internal/sys/prose"
 )
 
 // intake is an update of a mirror from a bundle. A bundle need not have what the mirror does, and takes nothing away by lacking it.
@@ -101,14 +102,14 @@ func (in intake) errLacks(next state.Mirror, name string) error {
 	var why string
 	switch {
 	case carried != nil && (!carried.Covers(next.Platforms) || len(carried.Narrow(next.Narrow(in.source.Index)).Minors) < len(next.Minors)):
-		why = fmt.Sprintf("it is for %v, %s, and the site holds %v, %s", carried.Minors, carried.Platforms, site.Minors, site.Platforms)
+		why = fmt.Sprintf("it is for %s (%s), and the site holds %s (%s)", prose.And(carried.Minors), carried.Platforms, prose.And(site.Minors), site.Platforms)
 	case in.bundle.Since.IsZero():
 		return fmt.Errorf("the bundle %s is %w: it lacks %s; make a new one", in.bundle, store.ErrDamaged, name)
 	case in.bundle.Since.After(in.stored.Updated):
 		why = fmt.Sprintf("it follows the state of %s, and the site has that of %s", in.bundle.Since.Format(time.RFC3339), in.stored.Updated.Format(time.RFC3339))
 		again = "take in the bundles before it, or " + again
 	default:
-		why = fmt.Sprintf("it leaves out more than the site has, which is %v, %s", site.Minors, site.Platforms)
+		why = fmt.Sprintf("it leaves out more than the site has, which is %s (%s)", prose.And(site.Minors), site.Platforms)
 		again += "; if `kubeparcel repo verify` finds the site damaged, repair that from a bundle made without --since"
 	}
 	return fmt.Errorf("%s was made for another state than that of %s: %s; neither has %s, so nothing was changed; %s", in.bundle, in.Store, why, name, again)

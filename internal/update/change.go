@@ -36,7 +36,7 @@ func (c change) applyTo(file []byte) ([]byte, error) {
 		edited = bytes.ReplaceAll(edited, []byte("\n"), []byte("\r\n"))
 	}
 
-	var want, got catalog.Release
+	var want, got catalog.VersionFile
 	faults := slices.Concat(yamlfile.Decode("", file, &want), yamlfile.Decode("", c.asFile(), &want), yamlfile.Decode("", edited, &got))
 	want.Pos = got.Pos
 	if len(faults) > 0 || !reflect.DeepEqual(want, got) {

@@ -73,8 +73,8 @@ type tracker struct {
 }
 
 func (t tracker) follow(ctx context.Context, patches []Patch) []Companion {
-	for _, release := range t.catalog.Releases {
-		t.versions[release.Minor] = release.Companions[t.name]
+	for _, versionFile := range t.catalog.VersionFiles {
+		t.versions[versionFile.Minor] = versionFile.Companions[t.name]
 	}
 
 	var changed []Companion
@@ -88,7 +88,7 @@ func (t tracker) follow(ctx context.Context, patches []Patch) []Companion {
 }
 
 func (t tracker) decide(ctx context.Context, patch Patch) Companion {
-	c := Companion{Minor: patch.Minor, Name: t.name, Catalog: patch.release.Companions[t.name]}
+	c := Companion{Minor: patch.Minor, Name: t.name, Catalog: patch.versionFile.Companions[t.name]}
 	if c.Catalog.IsZero() {
 		t.carryOver(&c, patch)
 	}
@@ -132,8 +132,8 @@ func (t tracker) isBuiltIn() bool {
 // takeBuiltIn is for a package that has no downloads, such as kubens. A version that an earlier
 // update wrote into the overlay must not hide that of a newer kubeparcel.
 func (t tracker) takeBuiltIn(c *Companion) {
-	if release, err := t.builtIn.Release(c.Minor); err == nil && t.isBuiltIn() {
-		c.raise(release.Companions[t.name], "the built-in catalog")
+	if versionFile, err := t.builtIn.VersionFile(c.Minor); err == nil && t.isBuiltIn() {
+		c.raise(versionFile.Companions[t.name], "the built-in catalog")
 	}
 }
 

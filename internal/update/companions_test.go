@@ -67,11 +67,11 @@ func overlayWith(t *testing.T, name, v, settings string) string {
 		"versions/1.90.yaml", fmt.Sprintf("schema: 1\npatch: 1.90.0\ncompanions: {%s: %s}\n", name, v))
 }
 
-func release(t *testing.T, dir string, minor int) *catalog.Release {
+func versionFile(t *testing.T, dir string, minor int) *catalog.VersionFile {
 	t.Helper()
 	c, err := catalog.Choice{OverlayDir: dir}.Load()
 	testenv.Check(t, err)
-	found, err := c.Release(version.Minor{Major: 1, Number: minor})
+	found, err := c.VersionFile(version.Minor{Major: 1, Number: minor})
 	testenv.Check(t, err)
 	return found
 }
@@ -100,7 +100,7 @@ func TestACompanionRisesToTheNewestReleaseThatSuitsIt(t *testing.T) {
 			dir := overlayWith(t, c.name, c.from, c.settings)
 			notes := updateFrom(t, dir, source)
 
-			if got := release(t, dir, 90).Companions[c.name].Upstream(); got != c.want {
+			if got := versionFile(t, dir, 90).Companions[c.name].Upstream(); got != c.want {
 				t.Errorf("%s: from %s, %s became %s, and not %s:\n%s", c.what, source, c.from, got, c.want, notes)
 			}
 		}

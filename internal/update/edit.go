@@ -27,7 +27,7 @@ func (s Survey) Edits(c *catalog.Catalog) ([]Edit, error) {
 			continue
 		}
 
-		path, inOverlay := patch.release.OverlayFile()
+		path, inOverlay := patch.versionFile.OverlayFile()
 		if !inOverlay || patch.Outcome == Added {
 			path = filepath.Join(c.OverlayDir, "versions", patch.Minor.String()+".yaml")
 		}
@@ -60,8 +60,8 @@ func (s Survey) changesTo(patch Patch) []change {
 	if len(patch.Images) > 0 {
 		changes = append(changes, patch.imagesChange())
 	}
-	if patch.Outcome == Added && patch.release.CRISocket != "" {
-		changes = append(changes, change{key: "criSocket", value: string(patch.release.CRISocket)})
+	if patch.Outcome == Added && patch.versionFile.CRISocket != "" {
+		changes = append(changes, change{key: "criSocket", value: string(patch.versionFile.CRISocket)})
 	}
 	return changes
 }

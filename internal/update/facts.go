@@ -29,7 +29,7 @@ func readFacts(ctx context.Context, markers source.Markers, patches []Patch) {
 
 func (p *Patch) readFacts(ctx context.Context, markers source.Markers) {
 	// The pause image may still change between a pre-release and the release.
-	wantsPause := p.release.Pause == "" || p.Outcome == Newer && p.Catalog.IsPreRelease()
+	wantsPause := p.versionFile.Pause == "" || p.Outcome == Newer && p.Catalog.IsPreRelease()
 
 	var err error
 	if p.dependencies, err = markers.Dependencies(ctx, p.after()); err == nil && wantsPause {
@@ -52,7 +52,7 @@ func (p *Patch) takePause() error {
 	if err := pause.UnmarshalText([]byte(text)); err != nil {
 		return fmt.Errorf("%s: %w", p.dependencies.From, err)
 	}
-	if pause != p.release.Pause {
+	if pause != p.versionFile.Pause {
 		p.Pause = pause
 	}
 	return nil

@@ -28,7 +28,7 @@ func etcdEntry(minor version.Minor) *regexp.Regexp {
 
 // readImages learns the tags of the patch that the minor will have, unless the catalog knows them.
 func (p *Patch) readImages(ctx context.Context, markers source.Markers) {
-	if _, unknown := p.release.ImageTags(p.after()); unknown == nil {
+	if _, unknown := p.versionFile.ImageTags(p.after()); unknown == nil {
 		return
 	}
 

@@ -54,7 +54,7 @@ func (p Patch) notes() []string {
 	switch {
 	case p.Pause != "":
 		say("Kubernetes %s goes with the pause image %s, says %s", p.Minor, p.Pause, p.dependencies.From)
-	case p.Problem != "" && p.release.Pause == "":
+	case p.Problem != "" && p.versionFile.Pause == "":
 		say("the pause image of Kubernetes %s is still unknown, and its companions may be older than those that it is tested with: %s", p.Minor, p.Problem)
 	case p.Problem != "":
 		say("what Kubernetes %s is tested with is unknown: %s", p.after().Upstream(), p.Problem)

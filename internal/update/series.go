@@ -52,8 +52,8 @@ func (t tracker) newest(ctx context.Context, current version.Version, starts []v
 // newestOf searches a series from the highest patch that any minor names, since a mirror may lack the early ones.
 func (t tracker) newestOf(ctx context.Context, series version.Minor) found {
 	from := series.First()
-	for _, release := range slices.Concat(t.builtIn.Releases, t.catalog.Releases) {
-		if v := release.Companions[t.name]; v.Minor() == series && v.Compare(from) > 0 {
+	for _, versionFile := range slices.Concat(t.builtIn.VersionFiles, t.catalog.VersionFiles) {
+		if v := versionFile.Companions[t.name]; v.Minor() == series && v.Compare(from) > 0 {
 			from = v
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/kubeparcel/kubeparcel/internal/build/source"
 	"github.com/kubeparcel/kubeparcel/internal/catalog"
 	"github.com/kubeparcel/kubeparcel/internal/model/version"
+	"github.com/kubeparcel/kubeparcel/internal/sys/prose"
 )
 
 // Outcome says what a marker means for a minor.
@@ -41,7 +42,7 @@ type Patch struct {
 	Images []string `json:"images,omitempty"`
 
 	imagesProblem error
-	release       *catalog.Release // for an added minor, what it starts from
+	versionFile   *catalog.VersionFile // for an added minor, what it starts from
 	dependencies  source.Dependencies
 	refusal       error // why there is no marker, if a server did not allow it to be read
 	isUnlisted    bool  // the settings list minors, and not this one
@@ -66,19 +67,19 @@ type Survey struct {
 
 // ReadMarkers compares the minors that the settings list, or else all, with the release markers. It writes nothing.
 func ReadMarkers(ctx context.Context, c *catalog.Catalog, markers source.Markers) (Survey, error) {
-	releases := c.TeamReleases()
-	survey := Survey{Minors: make([]Patch, len(releases))}
+	versionFiles := c.TeamVersionFiles()
+	survey := Survey{Minors: make([]Patch, len(versionFiles))}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(4)
 
-	for i, release := range releases {
+	for i, versionFile := range versionFiles {
 		group.Go(func() (err error) {
-			survey.Minors[i], err = readPatch(ctx, markers, release)
+			survey.Minors[i], err = readPatch(ctx, markers, versionFile)
 			return err
 		})
 	}
 	group.Go(func() (err error) {
-		survey.NewMinors, err = newMinors(ctx, markers, c.Releases[len(c.Releases)-1].Minor)
+		survey.NewMinors, err = newMinors(ctx, markers, c.VersionFiles[len(c.VersionFiles)-1].Minor)
 		return err
 	})
 	if err := group.Wait(); err != nil {
@@ -96,7 +97,7 @@ func ReadMarkers(ctx context.Context, c *catalog.Catalog, markers source.Markers
 
 // addNewMinors adds each new minor that is released, or that the settings list. A night would otherwise build every alpha.
 func (s *Survey) addNewMinors(c *catalog.Catalog, markers source.Markers) error {
-	last, awaited := c.Releases[len(c.Releases)-1], c.AwaitedMinors()
+	last, awaited := c.VersionFiles[len(c.VersionFiles)-1], c.AwaitedMinors()
 
 	for _, v := range s.NewMinors {
 		isListed := slices.Contains(awaited, v.Minor())
@@ -104,24 +105,24 @@ func (s *Survey) addNewMinors(c *catalog.Catalog, markers source.Markers) error 
 			continue
 		}
 
-		start := &catalog.Release{Minor: v.Minor(), CRISocket: last.CRISocket}
-		s.Minors = append(s.Minors, Patch{Minor: v.Minor(), Marker: v, Outcome: Added, release: start, isUnlisted: len(c.Defaults.Minors) > 0 && !isListed})
+		start := &catalog.VersionFile{Minor: v.Minor(), CRISocket: last.CRISocket}
+		s.Minors = append(s.Minors, Patch{Minor: v.Minor(), Marker: v, Outcome: Added, versionFile: start, isUnlisted: len(c.Defaults.Minors) > 0 && !isListed})
 	}
 
 	for _, minor := range awaited {
 		if !slices.ContainsFunc(s.Minors, func(p Patch) bool { return p.Minor == minor }) {
-			return fmt.Errorf("kubeparcel.yaml lists Kubernetes %s, which has no release marker in %v; correct `minors`", minor, markers.Where())
+			return fmt.Errorf("kubeparcel.yaml lists Kubernetes %s, which has no release marker in %s; correct `minors`", minor, prose.Or(markers.Where()))
 		}
 	}
 	return nil
 }
 
-func readPatch(ctx context.Context, markers source.Markers, release *catalog.Release) (Patch, error) {
+func readPatch(ctx context.Context, markers source.Markers, versionFile *catalog.VersionFile) (Patch, error) {
 	var refusal error
 	markers.OnForbidden = func(err error) { refusal = cmp.Or(refusal, err) }
-	newest, err := newestOf(ctx, markers, release.Minor, release.Patch.IsPreRelease())
+	newest, err := newestOf(ctx, markers, versionFile.Minor, versionFile.Patch.IsPreRelease())
 
-	patch := Patch{Minor: release.Minor, Catalog: release.Patch, Marker: newest, Outcome: judge(release.Patch, newest), release: release}
+	patch := Patch{Minor: versionFile.Minor, Catalog: versionFile.Patch, Marker: newest, Outcome: judge(versionFile.Patch, newest), versionFile: versionFile}
 	if newest.IsZero() {
 		patch.refusal = refusal
 	}
@@ -132,7 +133,7 @@ func errNoMarkers(first Patch, markers source.Markers) error {
 	if first.refusal != nil {
 		return fmt.Errorf("no release marker can be read: %w; check the credentials, or give a --source that mirrors the markers", first.refusal)
 	}
-	return fmt.Errorf("no release marker, such as release/%s, is in %v; give a --source that mirrors them", stableMarker(first.Minor), markers.Where())
+	return fmt.Errorf("no release marker, such as release/%s, is in %s; give a --source that mirrors them", stableMarker(first.Minor), prose.Or(markers.Where()))
 }
 
 func stableMarker(minor version.Minor) string { return fmt.Sprintf("stable-%s.txt", minor) }

@@ -80,7 +80,7 @@ func TestTheSettingsMayListAMinorBeforeItHasAFile(t *testing.T) {
 
 	report, err := run(t, dir, false, "stable-1.91.txt", "v1.91.0", "latest-1.92.txt", "v1.92.0-rc.1")
 	testenv.Check(t, err)
-	testenv.Contains(t, fmt.Sprint(report.Notes(), release(t, dir, 92).Patch), "to build Kubernetes 1.91, add it to `minors`", "1.92.0~rc.1")
+	testenv.Contains(t, fmt.Sprint(report.Notes(), versionFile(t, dir, 92).Patch), "to build Kubernetes 1.91, add it to `minors`", "1.92.0~rc.1")
 }
 
 func TestAMarkerThatMayNotBeReadIsNotCalledAbsent(t *testing.T) {

@@ -223,6 +223,18 @@ func TestAFindingStopsAnUpgradeUnlessItIsKnownToBeHarmless(t *testing.T) {
 	}
 }
 
+func TestPodsThatGetNoImageNeitherStopNorFailAnUpgrade(t *testing.T) {
+	p, err := planned(t, "1.34", worker())
+	testenv.Check(t, err)
+	findings := []doctor.Finding{{ID: "images-not-arriving", Severity: doctor.Critical}, {ID: "swap-on", Severity: doctor.Critical}}
+
+	for _, left := range [][]doctor.Finding{p.blockers(findings, nil, true), faults(findings, nil)} {
+		if len(left) != 1 || left[0].ID != "swap-on" {
+			t.Errorf("got %v, want only swap-on", left)
+		}
+	}
+}
+
 func TestAControlPlanesVersionIsReadFromItsImage(t *testing.T) {
 	for text, want := range map[string]string{
 		"    image: registry.k8s.io/kube-apiserver:v1.34.3\n":                              "1.34.3",

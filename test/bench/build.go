@@ -88,7 +88,7 @@ func (b *bench) wholeCatalog() string {
 	testenv.Check(b, err)
 	args := []string{"--arch=amd64,arm64,ppc64le,s390x", "--package=" + strings.Join(c.SpecNames(), ","), testenv.RealPins,
 		"--pin=kubernetes-containerd=2.1.9,kubernetes-runc=1.4.1"}
-	for _, r := range c.Releases {
+	for _, r := range c.VersionFiles {
 		args = append(args, r.Minor.String())
 	}
 	return strings.Join(args, " ")

@@ -98,8 +98,8 @@ func (b *bench) fillMirror(authority *testenv.Authority) (minors, versions []str
 	c, _, err := catalog.Load("")
 	testenv.Check(b, err)
 
-	first := slices.IndexFunc(c.Releases, func(r *catalog.Release) bool { return r.Minor.String() == measuredMinor })
-	for _, r := range c.Releases[first:][:nightsMinors] {
+	first := slices.IndexFunc(c.VersionFiles, func(r *catalog.VersionFile) bool { return r.Minor.String() == measuredMinor })
+	for _, r := range c.VersionFiles[first:][:nightsMinors] {
 		minors = append(minors, r.Minor.String())
 		testenv.WriteFiles(b, b.dir, "mirror/release/stable-"+r.Minor.String()+".txt", r.Patch.Upstream())
 

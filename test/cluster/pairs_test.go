@@ -21,9 +21,9 @@ func TestEachOlderMinorRunsAPodOnItsSeriesOfContainerd(t *testing.T) {
 	for _, kubernetes := range []string{"1.29.4", "1.30.3", "1.31.4", "1.32.3"} {
 		t.Run(kubernetes, func(t *testing.T) {
 			minor, _ := version.MinorOf(kubernetes)
-			release, err := c.Release(minor)
+			versionFile, err := c.VersionFile(minor)
 			testenv.Check(t, err)
-			its := compiled[release.Companions["kubernetes-containerd"].Minor().String()]
+			its := compiled[versionFile.Companions["kubernetes-containerd"].Minor().String()]
 
 			m := boot(t, node.APT, 0)
 			m.Run("make_bare; allow_nesting")

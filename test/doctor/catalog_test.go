@@ -36,11 +36,11 @@ func TestTheCatalogsGatesAndValuesAreThoseOfTheRealKubelets(t *testing.T) {
 	testenv.Check(t, err)
 	p := boot(t, node.APT, node.Options{})
 
-	for _, release := range c.Releases {
-		if release.Kubelet.ReadFrom.IsZero() {
+	for _, versionFile := range c.VersionFiles {
+		if versionFile.Kubelet.ReadFrom.IsZero() {
 			continue
 		}
-		version, facts := release.Kubelet.ReadFrom.Upstream(), c.Kubelet(release.Minor)
+		version, facts := versionFile.Kubelet.ReadFrom.Upstream(), c.Kubelet(versionFile.Minor)
 		testenv.RealBinaries(t, version)
 		functions := "kubelet=/mnt/work/kubernetes/" + version + "/kubelet" + readKubelet
 
@@ -53,7 +53,7 @@ func TestTheCatalogsGatesAndValuesAreThoseOfTheRealKubelets(t *testing.T) {
 		}
 
 		// Only values that are gone are tried. A cloud provider that still exists would ask its cloud.
-		for _, value := range release.Kubelet.RemovedValues {
+		for _, value := range versionFile.Kubelet.RemovedValues {
 			testenv.Contains(t, p.Try(functions+"start "+string(value)).Expect(t, 1).Stderr, "unknown cloud provider")
 		}
 

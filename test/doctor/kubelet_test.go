@@ -33,11 +33,21 @@ func TestTheCommonestFaultsAreNamedAndMended(t *testing.T) {
 	asInTheManual("--root").Expect(t, 0, "not a running system")
 	asInTheManual("--probe").Expect(t, 0, "has started a sandbox")
 	p.Expect("ctr -n k8s.io containers list --quiet", "")
+	p.monitor().Expect(t, 0, "true")
 
 	p.Run("systemctl stop kubelet")
 	before := p.Run(nodeFiles)
 	p.await("", "kubelet-stopped")
 	p.Expect(nodeFiles, before)
+	p.monitor().Expect(t, 1, "false")
+}
+
+// monitor runs the manual's line for monitoring. The node has no jq, so this machine's reads the node's report.
+func (p patient) monitor() testenv.Result {
+	testenv.Tool(p.t, "jq")
+	dir := testenv.WriteFiles(p.t, p.t.TempDir(), "report.json", p.Try(p.Kubeparcel()+" doctor --json").Stdout)
+
+	return testenv.Shell(p.t, dir, "kubeparcel() { cat report.json; }\n"+testenv.CodeBlock(p.t, "docs/mend-a-node.md", "| jq"))
 }
 
 func TestAKubeletThatDoesNotRunIsBroughtBack(t *testing.T) {

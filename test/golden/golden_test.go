@@ -34,15 +34,15 @@ func TestRenderedOutput(t *testing.T) {
 
 	goldens, known := map[string]string{}, catalogParagraphs(t)
 	var previous output
-	for i, release := range c.Releases {
-		current := renderMinor(t, c, release.Patch)
+	for i, versionFile := range c.VersionFiles {
+		current := renderMinor(t, c, versionFile.Patch)
 		goldens["digests.txt"] += current.digests
 
-		name := release.Minor.String() + ".txt"
+		name := versionFile.Minor.String() + ".txt"
 		if i == 0 {
 			goldens[name] = listing(current.files, known)
 		} else {
-			goldens[name] = fmt.Sprintf("What differs from %s.\n", c.Releases[i-1].Minor) + changes(previous.files, current.files, known)
+			goldens[name] = fmt.Sprintf("What differs from %s.\n", c.VersionFiles[i-1].Minor) + changes(previous.files, current.files, known)
 		}
 		previous = current
 	}

@@ -105,8 +105,8 @@ func guardRig(t *testing.T) (*node.Node, *catalog.Catalog) {
 	c, _, err := catalog.Load("")
 	testenv.Check(t, err)
 	rendered := t.TempDir()
-	for _, release := range c.Releases {
-		testenv.Kubeparcel(t, "render", release.Minor.String()+".0", "--package=kubelet,kubeadm", "--arch=amd64", "--out", rendered).Expect(t, 0)
+	for _, versionFile := range c.VersionFiles {
+		testenv.Kubeparcel(t, "render", versionFile.Minor.String()+".0", "--package=kubelet,kubeadm", "--arch=amd64", "--out", rendered).Expect(t, 0)
 	}
 	n := node.Boot(t, node.Options{Mounts: map[string]string{"rendered": rendered}})
 	n.Write("/etc/kubernetes/kubelet.conf", "")
@@ -128,14 +128,14 @@ func TestTheScriptsAgreeWithTheSkewCommandForEveryPair(t *testing.T) {
 		n.Write(apiserverManifest, fmt.Sprintf("    image: registry.invalid/kube-apiserver:v%s.1\n", plane))
 		var script string
 		var want []string
-		for _, release := range c.Releases {
+		for _, versionFile := range c.VersionFiles {
 			for _, component := range []skew.Component{skew.Kubelet, skew.Kubeadm} {
-				script += verdict(component, release.Minor)
-				judged := c.Skew.Judge([]skew.Instance{{Component: component, Minor: release.Minor}, {Component: skew.APIServer, Minor: plane}})
+				script += verdict(component, versionFile.Minor)
+				judged := c.Skew.Judge([]skew.Instance{{Component: component, Minor: versionFile.Minor}, {Component: skew.APIServer, Minor: plane}})
 				switch {
 				case judged[0].OK:
 					want = append(want, "passed")
-				case component == skew.Kubeadm && release.Minor.Compare(plane) < 0: // an old kubeadm breaks nothing until it is run
+				case component == skew.Kubeadm && versionFile.Minor.Compare(plane) < 0: // an old kubeadm breaks nothing until it is run
 					want = append(want, "warnedpassed")
 				default:
 					want = append(want, "refused")

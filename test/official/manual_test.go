@@ -41,9 +41,9 @@ func TestEveryPackageOfEveryMinorBuildsOnEveryArchitecture(t *testing.T) {
 	// kubeparcel's own program is on no official site. A package for one minor comes with its family's name.
 	packages := slices.DeleteFunc(c.SpecNames(), func(name string) bool { return name == "kubeparcel" || name != c.Specs[name].FamilyName() })
 	var minors, patches []string
-	for _, release := range c.Releases {
-		minors = append(minors, release.Minor.String())
-		patches = append(patches, release.Patch.Upstream())
+	for _, versionFile := range c.VersionFiles {
+		minors = append(minors, versionFile.Minor.String())
+		patches = append(patches, versionFile.Patch.Upstream())
 	}
 	sites.PublishImages(patches...)
 

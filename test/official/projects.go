@@ -61,9 +61,9 @@ func (s *Sites) PublishCatalog() *catalog.Catalog {
 	c, err := catalog.Choice{}.Load()
 	testenv.Check(s.t, err)
 
-	for _, release := range c.Releases {
-		of := func(name string) string { return release.Companions[name].Upstream() }
-		s.PublishKubernetes(release.Patch.Upstream(), TestedWith{of("cri-tools"), of("kubernetes-cni"), string(release.Pause)})
+	for _, versionFile := range c.VersionFiles {
+		of := func(name string) string { return versionFile.Companions[name].Upstream() }
+		s.PublishKubernetes(versionFile.Patch.Upstream(), TestedWith{of("cri-tools"), of("kubernetes-cni"), string(versionFile.Pause)})
 		s.PublishCRITools(of("cri-tools"))
 		s.PublishCNI(of("kubernetes-cni"))
 		s.PublishContainerd(of("kubernetes-containerd"))

@@ -18,7 +18,7 @@ func TestAnOverlayFollowsNewPatchesAndANewMinorWithNoEditByHand(t *testing.T) {
 	t.Parallel()
 	sites, dir := official.Start(t), t.TempDir()
 	c := sites.PublishCatalog()
-	last := c.Releases[len(c.Releases)-1]
+	last := c.VersionFiles[len(c.VersionFiles)-1]
 	overlay := sites.Overlay(t, "arches: [amd64]\nformats: [deb]\n"+
 		"packages: [kubeadm-node, kubelet, kubeadm, kubectl, cri-tools, kubernetes-cni, kubernetes-containerd, kubernetes-runc, kubens]\n")
 
@@ -70,7 +70,7 @@ func TestADefaultNightLeavesNothingOut(t *testing.T) {
 	c := sites.PublishCatalog()
 
 	// Nobody states what the catalog's last minor or the next one is tested with.
-	last := c.Releases[len(c.Releases)-1]
+	last := c.VersionFiles[len(c.VersionFiles)-1]
 	next := last.Minor.Add(1).First().Upstream()
 	sites.PublishKubernetes(next, official.TestedWith{})
 	sites.Remove("dependencies.yaml")

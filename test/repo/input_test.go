@@ -126,7 +126,7 @@ func TestMistakesOnTheCommandLineAreNamed(t *testing.T) {
 	s.tryPublish(dist, "--to=https://example.org").Expect(t, 1, "can only be read")
 	s.tryPublish(dist, "--to=gs://bucket").Expect(t, 1, "s3://BUCKET/PREFIX")
 	s.tryPublish(s.location).Expect(t, 1, "repo promote")
-	s.run("config").Expect(t, 2, "[stable/v1.33 stable/v1.34]")
+	s.run("config").Expect(t, 2, "choose stable/v1.33 or stable/v1.34")
 	s.run("config", "--minor=1.33", "--manager=dnf").Expect(t, 1, "no packages for dnf")
 	s.run("list", "--minor=1.35").Expect(t, 1, "has no stable/v1.35")
 	s.run("verify", "--fingerprint=ABCD1234").Expect(t, 2, "40 hexadecimal digits")

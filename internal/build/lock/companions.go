@@ -14,17 +14,17 @@ import (
 func (l *Lock) restoreCompanions(c *catalog.Catalog) (notes []string) {
 	locked := l.companionVersions(c)
 
-	for _, release := range c.Releases {
-		if !slices.ContainsFunc(l.Patches, func(v version.Version) bool { return v.Minor() == release.Minor }) {
+	for _, versionFile := range c.VersionFiles {
+		if !slices.ContainsFunc(l.Patches, func(v version.Version) bool { return v.Minor() == versionFile.Minor }) {
 			continue
 		}
 
-		for _, name := range slices.Sorted(maps.Keys(release.Companions)) {
-			now := release.Companions[name]
+		for _, name := range slices.Sorted(maps.Keys(versionFile.Companions)) {
+			now := versionFile.Companions[name]
 			if then := newestUpTo(locked[name], now); !then.IsZero() && !then.Equal(now) {
-				release.Companions[name] = then
+				versionFile.Companions[name] = then
 				notes = append(notes, fmt.Sprintf("in %s, Kubernetes %s has %s %s; to build %s, start a new lock",
-					l.path, release.Minor, name, then.Upstream(), now.Upstream()))
+					l.path, versionFile.Minor, name, then.Upstream(), now.Upstream()))
 			}
 		}
 	}

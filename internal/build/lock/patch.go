@@ -19,9 +19,9 @@ func patchesOf(c *catalog.Catalog, packages []*render.Package) []version.Version
 	}
 
 	var patches []version.Version
-	for _, release := range c.Releases {
-		if slices.Contains(minors, release.Minor) {
-			patches = append(patches, release.Patch)
+	for _, versionFile := range c.VersionFiles {
+		if slices.Contains(minors, versionFile.Minor) {
+			patches = append(patches, versionFile.Patch)
 		}
 	}
 
@@ -39,10 +39,10 @@ func (l *Lock) resolveMinors(c *catalog.Catalog, versions []string) (resolved, n
 			continue
 		}
 
-		release, err := c.Release(minor)
-		if err == nil && !release.Patch.Equal(l.Patches[at]) {
+		versionFile, err := c.VersionFile(minor)
+		if err == nil && !versionFile.Patch.Equal(l.Patches[at]) {
 			resolved[i] = l.Patches[at].Upstream()
-			notes = append(notes, fmt.Sprintf("in %s, %s stands for %s; to build %s, start a new lock", l.path, minor, resolved[i], release.Patch.Upstream()))
+			notes = append(notes, fmt.Sprintf("in %s, %s stands for %s; to build %s, start a new lock", l.path, minor, resolved[i], versionFile.Patch.Upstream()))
 		}
 	}
 

@@ -43,16 +43,16 @@ func Make(c *catalog.Catalog, request Request) (Plan, error) {
 		p.addWithoutMinor(specs)
 	}
 	for _, v := range request.Versions {
-		release, err := c.Release(v.Minor())
+		versionFile, err := c.VersionFile(v.Minor())
 		if err != nil {
 			return Plan{}, err
 		}
 
-		if release.EndedBy(request.Today) {
-			p.note(fmt.Sprintf("Kubernetes %s reached its end of life on %s and gets no more fixes", release.Minor, release.EndOfLife))
+		if versionFile.EndedBy(request.Today) {
+			p.note(fmt.Sprintf("Kubernetes %s reached its end of life on %s and gets no more fixes", versionFile.Minor, versionFile.EndOfLife))
 		}
 		for _, spec := range specs {
-			p.addPackage(spec, v, release)
+			p.addPackage(spec, v, versionFile)
 		}
 	}
 
@@ -80,7 +80,7 @@ func (p *planner) addWithoutMinor(specs []*catalog.Spec) {
 	}
 }
 
-func (p *planner) addPackage(spec *catalog.Spec, kubernetes version.Version, release *catalog.Release) {
+func (p *planner) addPackage(spec *catalog.Spec, kubernetes version.Version, versionFile *catalog.VersionFile) {
 	if spec.IsOfOneMinor() && spec.Family.Minor != kubernetes.Minor() {
 		if slices.Contains(p.request.Packages, spec.Name.Value) && !slices.ContainsFunc(p.request.Versions, func(v version.Version) bool { return v.Minor() == spec.Family.Minor }) {
 			p.unsupported = append(p.unsupported, fmt.Sprintf("%s is not packaged for Kubernetes %s", spec.Name.Value, kubernetes.Upstream()))
@@ -88,7 +88,7 @@ func (p *planner) addPackage(spec *catalog.Spec, kubernetes version.Version, rel
 		return
 	}
 
-	own, known := p.ownVersion(spec, kubernetes, release)
+	own, known := p.ownVersion(spec, kubernetes, versionFile)
 	if !known {
 		p.Unpinned = append(p.Unpinned, fmt.Errorf("%[1]s: the catalog does not know its version for Kubernetes %[2]s; "+
 			"give it with --pin %[1]s=VERSION, or leave the package out with --package", spec.Name.Value, kubernetes.Upstream()))
@@ -101,7 +101,7 @@ func (p *planner) addPackage(spec *catalog.Spec, kubernetes version.Version, rel
 		return
 	}
 
-	if err := cmp.Or(checkFacts(p.catalog, spec, release), checkImages(p.catalog, spec, release, own)); err != nil {
+	if err := cmp.Or(checkFacts(p.catalog, spec, versionFile), checkImages(p.catalog, spec, versionFile, own)); err != nil {
 		if !slices.ContainsFunc(p.Unpinned, func(other error) bool { return other.Error() == err.Error() }) {
 			p.Unpinned = append(p.Unpinned, err)
 		}
@@ -113,7 +113,7 @@ func (p *planner) addPackage(spec *catalog.Spec, kubernetes version.Version, rel
 
 	target := Target{Spec: spec, Version: own, Revision: p.revision(spec, own)}
 	if spec.FollowsKubernetes() {
-		target.Kubernetes = factsOf(p.catalog, spec, release)
+		target.Kubernetes = factsOf(p.catalog, spec, versionFile)
 	}
 
 	arches := []platform.Arch{platform.All}
@@ -131,30 +131,30 @@ func (p *planner) addPackage(spec *catalog.Spec, kubernetes version.Version, rel
 }
 
 // checkFacts refuses a value that was set, and that would vanish for want of a fact.
-func checkFacts(c *catalog.Catalog, spec *catalog.Spec, release *catalog.Release) error {
+func checkFacts(c *catalog.Catalog, spec *catalog.Spec, versionFile *catalog.VersionFile) error {
 	if !spec.FollowsKubernetes() { // it sees no facts
 		return nil
 	}
 
 	for _, declared := range spec.Values {
-		if value := c.Values[declared.Name]; value != nil && value.Current != value.Default && release.Lacks(declared.Needs) {
+		if value := c.Values[declared.Name]; value != nil && value.Current != value.Default && versionFile.Lacks(declared.Needs) {
 			return fmt.Errorf("%[1]s: %[2]s is set, and needs `%[3]s` of Kubernetes %[4]s, which the catalog does not know; "+
-				"run `kubeparcel versions update`, or set `%[3]s` in the overlay's versions/%[4]s.yaml", spec.Name.Value, value.Name, declared.Needs, release.Minor)
+				"run `kubeparcel versions update`, or set `%[3]s` in the overlay's versions/%[4]s.yaml", spec.Name.Value, value.Name, declared.Needs, versionFile.Minor)
 		}
 	}
 	return nil
 }
 
 // checkImages refuses a package of images whose tags are unknown, and with it the empty package that would require it.
-func checkImages(c *catalog.Catalog, spec *catalog.Spec, release *catalog.Release, own version.Version) error {
+func checkImages(c *catalog.Catalog, spec *catalog.Spec, versionFile *catalog.VersionFile, own version.Version) error {
 	if !spec.FollowsKubernetes() {
 		return nil
 	}
 	if spec.Family.Name != "" {
-		spec = c.Specs[spec.Family.Name+"-"+release.Minor.String()]
+		spec = c.Specs[spec.Family.Name+"-"+versionFile.Minor.String()]
 	}
 
-	if _, err := release.ImageTags(own); err != nil && spec.HasImages() {
+	if _, err := versionFile.ImageTags(own); err != nil && spec.HasImages() {
 		return fmt.Errorf("%s: %w", spec.FamilyName(), err)
 	}
 	return nil
@@ -188,11 +188,11 @@ func (p *planner) add(target Target, kubernetes version.Version) {
 }
 
 // ownVersion returns the version that a package has when it is built for a Kubernetes version, if that is known.
-func (p *planner) ownVersion(spec *catalog.Spec, kubernetes version.Version, release *catalog.Release) (version.Version, bool) {
+func (p *planner) ownVersion(spec *catalog.Spec, kubernetes version.Version, versionFile *catalog.VersionFile) (version.Version, bool) {
 	if pin, ok := p.request.Pins[spec.Name.Value]; ok && !spec.FollowsKubernetes() {
 		return pin, true
 	}
-	return spec.VersionFor(release, kubernetes)
+	return spec.VersionFor(versionFile, kubernetes)
 }
 
 // revision returns the revision that the request gives, or else the highest that the catalog lists for this version.

@@ -29,11 +29,11 @@ func Resolve(c *catalog.Catalog, text string) (version.Version, error) {
 		return version.Parse(text)
 	}
 
-	release, err := c.Release(minor)
+	versionFile, err := c.VersionFile(minor)
 	if err != nil {
 		return version.Version{}, err
 	}
-	return release.Patch, nil
+	return versionFile.Patch, nil
 }
 
 // CheckNames refuses a request that names an unknown package, or pins one that cannot be pinned.

@@ -29,8 +29,8 @@ type Target struct {
 
 // Facts is what a package may know about its Kubernetes minor.
 type Facts struct {
-	Release *catalog.Release
-	Kubelet catalog.KubeletFacts
+	VersionFile *catalog.VersionFile
+	Kubelet     catalog.KubeletFacts
 
 	// Windows gives, for each component, the minors that may run beside this package.
 	// It is empty unless the package is itself a component of the skew policy, as kubelet is.
@@ -67,11 +67,11 @@ func (t Target) In(c *catalog.Catalog) (Target, bool) {
 		return t, true
 	}
 
-	release, err := c.Release(t.Version.Minor())
+	versionFile, err := c.VersionFile(t.Version.Minor())
 	if err != nil {
 		return Target{}, false
 	}
-	t.Kubernetes = factsOf(c, spec, release)
+	t.Kubernetes = factsOf(c, spec, versionFile)
 	return t, true
 }
 
@@ -84,8 +84,8 @@ func (t Target) Serves() []channel.Minor {
 	return channel.Sorted(minors)
 }
 
-func factsOf(c *catalog.Catalog, spec *catalog.Spec, release *catalog.Release) *Facts {
-	self := skew.Instance{Component: spec.Component(), Minor: release.Minor}
+func factsOf(c *catalog.Catalog, spec *catalog.Spec, versionFile *catalog.VersionFile) *Facts {
+	self := skew.Instance{Component: spec.Component(), Minor: versionFile.Minor}
 
 	windows := map[skew.Component]skew.Window{}
 	for _, other := range skew.Components() {
@@ -94,5 +94,5 @@ func factsOf(c *catalog.Catalog, spec *catalog.Spec, release *catalog.Release) *
 		}
 	}
 
-	return &Facts{Release: release, Kubelet: c.Kubelet(release.Minor), Windows: windows}
+	return &Facts{VersionFile: versionFile, Kubelet: c.Kubelet(versionFile.Minor), Windows: windows}
 }

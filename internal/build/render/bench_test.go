@@ -16,8 +16,8 @@ func BenchmarkWholeCatalog(b *testing.B) {
 	testenv.Check(b, err)
 
 	request := plan.Request{Packages: c.SpecNames(), Arches: platform.Arches(), Formats: platform.Formats()}
-	for _, release := range c.Releases {
-		request.Versions = append(request.Versions, release.Patch)
+	for _, versionFile := range c.VersionFiles {
+		request.Versions = append(request.Versions, versionFile.Patch)
 	}
 	planned, err := plan.Make(c, request)
 	testenv.Check(b, err)

@@ -40,7 +40,7 @@ func (r *renderer) changelog() []Change {
 func (r *renderer) firstChange() Change {
 	date := r.target.Spec.Date.Time()
 	if r.target.Kubernetes != nil {
-		date = later(date, r.target.Kubernetes.Release.Released.Time())
+		date = later(date, r.target.Kubernetes.VersionFile.Released.Time())
 	}
 
 	note := fmt.Sprintf("Package %s %s.", r.target.Package(), r.target.Version)

@@ -30,7 +30,7 @@ func (r *renderer) imageFiles(folder File) []File {
 		r.faults.Add(folder.Pos, "images: %s", noKubernetesVersion)
 		return nil
 	}
-	images, err := r.catalog.Images(r.target.Kubernetes.Release, r.target.Version)
+	images, err := r.catalog.Images(r.target.Kubernetes.VersionFile, r.target.Version)
 	if err != nil {
 		r.faults.Add(folder.Pos, "%v", err)
 	}

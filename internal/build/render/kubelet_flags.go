@@ -85,23 +85,23 @@ func (r *renderer) checkKubeletsHave(name string, entry catalog.Text) {
 // kubeletsBeside returns the minors whose kubelet a node may have together with the package.
 func (r *renderer) kubeletsBeside() []version.Minor {
 	var minors []version.Minor
-	for _, release := range r.catalog.Releases {
-		if r.isMeantFor(release) && r.allowsKubelet(release.Patch) {
-			minors = append(minors, release.Minor)
+	for _, versionFile := range r.catalog.VersionFiles {
+		if r.isMeantFor(versionFile) && r.allowsKubelet(versionFile.Patch) {
+			minors = append(minors, versionFile.Minor)
 		}
 	}
 	return minors
 }
 
-func (r *renderer) isMeantFor(release *catalog.Release) bool {
+func (r *renderer) isMeantFor(versionFile *catalog.VersionFile) bool {
 	switch facts := r.target.Kubernetes; {
 	case facts != nil:
 		window, hasWindow := facts.Windows[skew.Kubelet]
-		return release == facts.Release || hasWindow && window.Contains(release.Minor)
+		return versionFile == facts.VersionFile || hasWindow && window.Contains(versionFile.Minor)
 	case len(r.target.For) > 0:
-		return slices.ContainsFunc(r.target.For, func(v version.Version) bool { return v.Minor() == release.Minor })
+		return slices.ContainsFunc(r.target.For, func(v version.Version) bool { return v.Minor() == versionFile.Minor })
 	}
-	return slices.Contains(r.catalog.TeamReleases(), release)
+	return slices.Contains(r.catalog.TeamVersionFiles(), versionFile)
 }
 
 func (r *renderer) allowsKubelet(v version.Version) bool {

@@ -23,7 +23,7 @@ func tool(t *testing.T, f platform.Format, restOfSpec string, files ...string) (
 	testenv.Check(t, faults.Err())
 
 	planned, err := plan.Make(c, plan.Request{
-		Versions: []version.Version{c.Releases[0].Patch},
+		Versions: []version.Version{c.VersionFiles[0].Patch},
 		Packages: []string{"tool"},
 		Arches:   []platform.Arch{platform.AMD64},
 		Formats:  []platform.Format{f},

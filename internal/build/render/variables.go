@@ -58,13 +58,13 @@ func kubernetesVariables(target plan.Target) expression.Variables {
 	}
 
 	return expression.Variables{
-		"minor":           facts.Release.Minor.String(),
+		"minor":           facts.VersionFile.Minor.String(),
 		"isCIBuild":       target.Version.IsCIBuild(),
 		"flags":           facts.Kubelet.Flags,
 		"droppedFlags":    facts.Kubelet.DroppedFlags,
 		"refusesCgroupV1": facts.Kubelet.RefusesCgroupV1,
-		"criSocket":       string(facts.Release.CRISocket),
-		"pause":           string(facts.Release.Pause),
+		"criSocket":       string(facts.VersionFile.CRISocket),
+		"pause":           string(facts.VersionFile.Pause),
 		"skew":            windows,
 	}
 }

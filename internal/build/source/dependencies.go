@@ -11,6 +11,7 @@ import (
 
 	"github.com/kubeparcel/kubeparcel/internal/model/version"
 	"github.com/kubeparcel/kubeparcel/internal/sys/download"
+	"github.com/kubeparcel/kubeparcel/internal/sys/prose"
 	"github.com/kubeparcel/kubeparcel/internal/sys/textfile"
 )
 
@@ -38,7 +39,7 @@ func (m Markers) Dependencies(ctx context.Context, release version.Version) (Dep
 // SourceFile reads a file of Kubernetes' source as it is at a release's tag, from the first location that has it.
 func (m Markers) SourceFile(ctx context.Context, release version.Version, file string) ([]byte, Location, error) {
 	addresses := sourceAddresses("v"+release.WithoutSuffix().Upstream(), file)
-	absent := missing("%s is not in %v", addresses[0].Path, m.Where())
+	absent := missing("%s is not in %s", addresses[0].Path, prose.Or(m.Where()))
 
 	for _, location := range m.Where() {
 		for _, place := range sourcePlaces(location, addresses) {

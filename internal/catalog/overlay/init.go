@@ -1,4 +1,4 @@
-// Package overlay writes to a vendor's catalog folder.
+// Package overlay writes to a team's overlay.
 package overlay
 
 import (
@@ -76,7 +76,7 @@ func checkFolder(dir string, service Service) (isNew bool, err error) {
 			continue
 		}
 		if service == "" {
-			return false, fmt.Errorf("%s is already a catalog, since it has %s; edit it, or choose another folder", dir, name)
+			return false, fmt.Errorf("%s is already an overlay, since it has %s; edit it, or choose another folder", dir, name)
 		}
 		return false, nil
 	}

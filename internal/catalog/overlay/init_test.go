@@ -26,5 +26,5 @@ func TestInitStartsAValidOverlayAndOverwritesNothing(t *testing.T) {
 	}
 
 	_, err = overlay.Init(dir, "", origin)
-	testenv.Contains(t, fmt.Sprint(err), "is already a catalog")
+	testenv.Contains(t, fmt.Sprint(err), "is already an overlay")
 }

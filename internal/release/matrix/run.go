@@ -13,6 +13,7 @@ import (
 	"github.com/kubeparcel/kubeparcel/internal/model/platform"
 	"github.com/kubeparcel/kubeparcel/internal/repo/state"
 	"github.com/kubeparcel/kubeparcel/internal/repo/store"
+	"github.com/kubeparcel/kubeparcel/internal/sys/prose"
 )
 
 // Request is everything that `kubeparcel matrix` is told.
@@ -85,7 +86,7 @@ func (r Request) divide(targets []plan.Target, wanted plan.Request) (Matrix, err
 		return Matrix{}, err
 	}
 	if len(groupBy) < len(r.GroupBy) {
-		r.Note(fmt.Sprintf("GitHub Actions allows %d jobs, so the cells are grouped by %v, not %v", GitHubLimit, groupBy, r.GroupBy))
+		r.Note(fmt.Sprintf("GitHub Actions allows %d jobs, so the cells are grouped by %s, and not by %s", GitHubLimit, prose.And(groupBy), prose.And(r.GroupBy)))
 	}
 	return m, nil
 }
@@ -96,7 +97,7 @@ func (r Request) resolve(c *catalog.Catalog) (plan.Request, error) {
 	if len(r.Versions) == 0 {
 		r.Versions = supportedMinors(c, r.Today)
 		if len(r.Versions) == 0 {
-			return plan.Request{}, errors.New("every minor in the catalog has reached its end of life; name the versions, or add a newer minor with --catalog")
+			return plan.Request{}, errors.New("every minor in the catalog has reached its end of life; name the versions, or add a newer minor to an overlay")
 		}
 	}
 
@@ -111,9 +112,9 @@ func (r Request) resolve(c *catalog.Catalog) (plan.Request, error) {
 
 func supportedMinors(c *catalog.Catalog, today time.Time) []string {
 	var minors []string
-	for _, release := range c.Releases {
-		if !release.EndedBy(today) {
-			minors = append(minors, release.Minor.String())
+	for _, versionFile := range c.VersionFiles {
+		if !versionFile.EndedBy(today) {
+			minors = append(minors, versionFile.Minor.String())
 		}
 	}
 	return minors

@@ -14,6 +14,7 @@ import (
 	"github.com/kubeparcel/kubeparcel/internal/model/channel"
 	"github.com/kubeparcel/kubeparcel/internal/model/digest"
 	"github.com/kubeparcel/kubeparcel/internal/model/platform"
+	"github.com/kubeparcel/kubeparcel/internal/sys/prose"
 )
 
 // The versions of the formats. Every earlier one is read too.
@@ -77,7 +78,7 @@ func (x *Index) Minor(name channel.Minor) *Minor {
 func (x *Index) Select(names []channel.Minor) ([]Minor, error) {
 	for _, name := range names {
 		if x.Minor(name) == nil {
-			return nil, fmt.Errorf("%s has no %s; it has %v", x.subject(), name, Names(x.Minors))
+			return nil, fmt.Errorf("%s has no %s; it has %s", x.subject(), name, prose.And(Names(x.Minors)))
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(x.Minors), func(m Minor) bool { return len(names) > 0 && !slices.Contains(names, m.Name) }), nil

@@ -9,6 +9,7 @@ import (
 	"github.com/kubeparcel/kubeparcel/internal/format/pkgrepo"
 	"github.com/kubeparcel/kubeparcel/internal/format/solve"
 	"github.com/kubeparcel/kubeparcel/internal/model/platform"
+	"github.com/kubeparcel/kubeparcel/internal/sys/prose"
 )
 
 // Platforms says which nodes a mirror serves. An empty list stands for all.
@@ -58,11 +59,10 @@ func (p Platforms) String() string {
 }
 
 func listOr[T ~string](items []T, none string) string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = string(item)
+	if len(items) == 0 {
+		return none
 	}
-	return cmp.Or(strings.Join(texts, " and "), none)
+	return prose.And(items)
 }
 
 func (p Platforms) lacksFormat(name platform.Format) bool {
@@ -108,12 +108,12 @@ func (p Platforms) CheckOffered(minors []Minor) error {
 
 	for _, name := range p.Formats {
 		if !formats[name] {
-			return fmt.Errorf("there is no %s package in %v; `kubeparcel repo list` shows what there is", name, Names(minors))
+			return fmt.Errorf("there is no %s package in %s; `kubeparcel repo list` shows what there is", name, prose.Or(Names(minors)))
 		}
 	}
 	for _, arch := range p.Arches {
 		if len(arches) > 0 && !arches[arch] {
-			return fmt.Errorf("there is no package for %s in %v; `kubeparcel repo list` shows what there is", arch, Names(minors))
+			return fmt.Errorf("there is no package for %s in %s; `kubeparcel repo list` shows what there is", arch, prose.Or(Names(minors)))
 		}
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kubeparcel/kubeparcel/internal/model/channel"
+	"github.com/kubeparcel/kubeparcel/internal/sys/prose"
 )
 
 // rollingPackage is all that the rolling line holds. A kubelet there would take nodes across minors unasked.
@@ -35,7 +36,7 @@ func (d *Draft) FollowStable() error {
 			continue
 		}
 		if len(p.Needs) > 0 {
-			return fmt.Errorf("%s needs %v, and the line %s holds nothing else; drop that requirement, or give --rolling=false", p.ID, p.Needs, channel.Rolling)
+			return fmt.Errorf("%s needs %s, and the line %s holds nothing else; drop that requirement, or give --rolling=false", p.ID, prose.And(p.Needs), channel.Rolling)
 		}
 		d.roll(p)
 	}

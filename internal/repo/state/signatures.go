@@ -12,6 +12,7 @@ import (
 	"github.com/kubeparcel/kubeparcel/internal/format/pkgrepo"
 	"github.com/kubeparcel/kubeparcel/internal/repo/sign"
 	"github.com/kubeparcel/kubeparcel/internal/repo/store"
+	"github.com/kubeparcel/kubeparcel/internal/sys/prose"
 )
 
 // SumsName is the file that lists the digests of a minor's packages and their attachments.
@@ -94,7 +95,7 @@ func (x *Index) ReadSignatures(ctx context.Context, from store.Reader, root stor
 
 		want := x.Signers[:signerCount(root.Path, len(x.Signers))]
 		if !bytes.Equal(signed.Data, root.Data) || !slices.Equal(signed.Signers(x.AllKeys()), want) {
-			return nil, fmt.Errorf("%s/%s is %w: it is not the signature of %v on %s", from, name, store.ErrDamaged, want, path.Base(root.Path))
+			return nil, fmt.Errorf("%s/%s is %w: it is not the signature of %s on %s", from, name, store.ErrDamaged, prose.And(want), path.Base(root.Path))
 		}
 
 		signatures = append(signatures, store.Document{Path: name, Data: data})

@@ -16,6 +16,7 @@ import (
 	"github.com/kubeparcel/kubeparcel/internal/model/channel"
 	"github.com/kubeparcel/kubeparcel/internal/model/digest"
 	"github.com/kubeparcel/kubeparcel/internal/repo/store"
+	"github.com/kubeparcel/kubeparcel/internal/sys/prose"
 	"github.com/kubeparcel/kubeparcel/internal/sys/textfile"
 )
 
@@ -77,7 +78,7 @@ func (x *Index) NeedSnapshot(name string) (Snapshot, error) {
 	for _, s := range x.Snapshots {
 		names = append(names, s.Name)
 	}
-	return Snapshot{}, fmt.Errorf("the repository has no snapshot %q; it has %v", name, names)
+	return Snapshot{}, fmt.Errorf("the repository has no snapshot %q; it has %s", name, prose.And(names))
 }
 
 // HashedCopy returns a JSON text as a file that is named by its digest, such as the one in Snapshot.Index.

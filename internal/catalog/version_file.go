@@ -11,8 +11,8 @@ import (
 	"github.com/kubeparcel/kubeparcel/internal/model/version"
 )
 
-// Release holds what is true of one Kubernetes minor. The file's name gives the minor.
-type Release struct {
+// VersionFile holds what is true of one Kubernetes minor. The file's name gives the minor.
+type VersionFile struct {
 	Header
 	Minor version.Minor `yaml:"-"`
 	// The patch release that is built when a command names only the minor.
@@ -67,8 +67,8 @@ func (f *Fact) UnmarshalText(text []byte) error {
 }
 
 // Lacks reports whether the fact is unknown for this minor.
-func (r *Release) Lacks(fact Fact) bool {
-	return fact == PauseFact && r.Pause == "" || fact == CRISocketFact && r.CRISocket == ""
+func (f *VersionFile) Lacks(fact Fact) bool {
+	return fact == PauseFact && f.Pause == "" || fact == CRISocketFact && f.CRISocket == ""
 }
 
 // SkewPolicy is versions/skew.yaml.
@@ -102,20 +102,20 @@ func (p SkewPolicy) rules() skew.Policy {
 }
 
 // OverlayFile returns the path of the overlay's file for this minor. It is false if the minor has only a built-in file.
-func (r *Release) OverlayFile() (string, bool) {
-	return r.Pos.File, !IsBuiltIn(r.Pos.File)
+func (f *VersionFile) OverlayFile() (string, bool) {
+	return f.Pos.File, !IsBuiltIn(f.Pos.File)
 }
 
 // EndedBy reports whether upstream support was over on the given day.
-func (r *Release) EndedBy(today time.Time) bool {
-	return r.EndOfLife.IsOver(today)
+func (f *VersionFile) EndedBy(today time.Time) bool {
+	return f.EndOfLife.IsOver(today)
 }
 
-// Release returns the facts of a minor.
-func (c *Catalog) Release(minor version.Minor) (*Release, error) {
-	for _, release := range c.Releases {
-		if release.Minor == minor {
-			return release, nil
+// VersionFile returns the facts of a minor.
+func (c *Catalog) VersionFile(minor version.Minor) (*VersionFile, error) {
+	for _, versionFile := range c.VersionFiles {
+		if versionFile.Minor == minor {
+			return versionFile, nil
 		}
 	}
 	return nil, fmt.Errorf("the catalog has no Kubernetes %[1]s (see `kubeparcel versions`); to add it, run `kubeparcel init DIR` and "+
