@@ -5,15 +5,10 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"time"
 
-	"github.com/kubeparcel/kubeparcel/internal/doctor"
 	"github.com/kubeparcel/kubeparcel/internal/model/version"
 	"github.com/kubeparcel/kubeparcel/internal/upgrade/manager"
 )
-
-// settlingTime is how long a node may take to be well again after kubeadm or a restart.
-const settlingTime = 5 * time.Minute
 
 func (u *upgrade) do(ctx context.Context, id StepID) error {
 	return map[StepID]func(context.Context) error{
@@ -57,28 +52,11 @@ func (u *upgrade) install(ctx context.Context, parts, later []part) error {
 
 // checkAgain asks doctor about the files that kubeadm has just written, while the old kubelet still runs.
 func (u *upgrade) checkAgain(ctx context.Context) error {
-	findings, err := u.settledFindings(ctx, u.Wanted.Minor)
+	report, err := u.examineSettled(ctx, u.Wanted.Minor, settlingTime)
 	if err != nil {
 		return err
 	}
-	return u.stopFor(u.plan.blockers(findings, u.Ignored, false))
-}
-
-// settledFindings asks doctor until the node works, or until it has had its time.
-func (u *upgrade) settledFindings(ctx context.Context, target version.Minor) ([]doctor.Finding, error) {
-	var report doctor.Report
-	var err error
-
-	_ = retry(ctx, settlingTime, func() error {
-		if report, err = u.examine(ctx, target); err == nil && len(faults(report.Findings, u.Ignored)) > 0 {
-			return stopped{Blocked}
-		}
-		return nil
-	})
-	if err == nil {
-		err = ctx.Err()
-	}
-	return report.Findings, err
+	return u.stopFor(u.plan.blockers(report.Findings, u.Ignored, false))
 }
 
 func (u *upgrade) restart(ctx context.Context) error {
@@ -113,14 +91,14 @@ func (u *upgrade) awaitReady(ctx context.Context) error {
 		return err
 	}
 
-	findings, err := u.settledFindings(ctx, version.Minor{})
+	report, err := u.examineSettled(ctx, version.Minor{}, settlingTime)
 	if err != nil {
 		return err
 	}
 	if u.cluster.node.Spec.Unschedulable && !u.plan.has(uncordon) {
 		u.report.Next, u.report.OwnCordon = "kubectl uncordon "+u.node.name, u.cluster.node.hasOwnCordon()
 	}
-	return u.stopFor(faults(findings, u.Ignored))
+	return u.stopFor(faults(report.Findings, u.Ignored))
 }
 
 func (u *upgrade) askReady(ctx context.Context) error {

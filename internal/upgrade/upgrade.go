@@ -108,7 +108,7 @@ func (s stopped) Error() string { return string(s.state) }
 
 // prepare looks at the node and plans. It changes nothing.
 func (u *upgrade) prepare(ctx context.Context) error {
-	examined, err := u.examine(ctx, u.Wanted.Minor)
+	examined, err := u.examineSettled(ctx, u.Wanted.Minor, settlingLeft(manifestBackups))
 	if err != nil {
 		return err
 	}
@@ -158,10 +158,6 @@ func (u *upgrade) wayOn(failed StepID) string {
 		return "This run has not changed the node's packages or its repository. When the cause is mended, run the same command again."
 	}
 	return "When the cause is mended, the same command goes on from here."
-}
-
-func (u *upgrade) examine(ctx context.Context, target version.Minor) (doctor.Report, error) {
-	return doctor.Run(ctx, u.Catalog, doctor.Options{Target: target})
 }
 
 func (u *upgrade) stopFor(findings []doctor.Finding) error {

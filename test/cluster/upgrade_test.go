@@ -27,7 +27,7 @@ func TestAClusterGoesToTheNextMinorByOneCommand(t *testing.T) {
 		nextMinorsLinesAreSafe(killed)
 		nothingChangesBeforeKubeadmHasSucceeded(c.first)
 
-		c.upgradeControlPlane(c.first, "first control plane", "apply")
+		c.upgradeLoneControlPlaneUnderKills(c.first)
 		c.first.upgrade("1.33 --yes").Expect(t, 1, "never goes back")
 		c.upgradeUnderKills(killed)
 		c.upgradeWithoutCredentials(byHand)
@@ -94,40 +94,6 @@ func (c *cluster) upgradeControlPlane(m machine, role, verb string) {
 	m.upgrade("1.34 --yes"+kubeadmFlags).Expect(c.t, 0, "a "+role, "kubeadm's upgrade "+verb, "drained", m.Node.Name+" is Ready at "+current)
 
 	m.Expect("grep -l :v"+current+" /etc/kubernetes/manifests/* | wc -l", "3")
-	c.expectUpgraded(m)
-}
-
-// A kill ends the upgrade and every program that it has started, as a power cut would.
-const killAt = `kill_at() {
-	unit=upgrade-$RANDOM
-	{ systemd-run --quiet --scope --unit=$unit %s upgrade 1.34 --yes 2>&1 || echo "status $?"; } | while read -r line; do
-		echo "$line"
-		if [[ $line =~ $1 ]]; then systemctl kill --signal=KILL $unit.scope || true; fi
-	done
-}
-`
-
-func (c *cluster) upgradeUnderKills(m machine) {
-	m.takeCredentialsOf(c.first, "/root/.kube/config")
-	c.runPodOn(m)
-	kill := strings.Replace(killAt, "%s", m.Kubeparcel(), 1)
-
-	steps := []string{"download", "kubeadm", "install-kubeadm", "check", "drain", "install-kubelet", "switch-repository", "restart", "await-ready", "uncordon"}
-	for i, step := range steps[:len(steps)-1] {
-		if step == "install-kubelet" { // first in the middle of the package manager's work
-			m.Try(kill+"kill_at '^(Unpacking|Cleanup +:) kubelet'").Expect(c.t, 0, "status 137")
-		}
-		m.Try(kill+"kill_at '^step .*, ("+strings.Join(steps[i+1:], "|")+"):'").Expect(c.t, 0, "status 137")
-		m.AwaitKubelet()
-
-		// No kill leaves the way open for a kubelet that comes before the drain.
-		if step == "kubeadm" || step == "check" {
-			testenv.Contains(c.t, m.Run("! grep v1.34 "+m.repositoryFiles()+"; kubelet --version"), previous)
-		}
-	}
-
-	m.upgrade("1.34 --yes").Expect(c.t, 0, "is Ready at "+current)
-	c.first.Expect(podsOn(m), "")
 	c.expectUpgraded(m)
 }
 
