@@ -38,7 +38,7 @@ func checkOwnUnit(e evidence) []Finding {
 
 	case m != nil && !e.kubelet.IsZero() && m[1] != threeNumbers.FindString(e.kubelet.String()):
 		finding = Finding{
-			ID:       "program-not-packaged",
+			ID: "program-not-packaged", InUpgrade: MendedByInstall,
 			Evidence: fmt.Sprintf("%s is kubelet %s, but its package is %s %s. The next upgrade of the package replaces it.", e.program, shown(e.kubelet), e.owner.name, e.owner.version),
 			Fix:      "Install the package again, or upgrade it to the version that you want.",
 			Commands: []string{e.owner.reinstall},

@@ -14,6 +14,8 @@ type UpgradeRole int
 const (
 	// MendedByKubeadm is a fault that `kubeadm upgrade` removes.
 	MendedByKubeadm UpgradeRole = iota + 1
+	// MendedByInstall is a program that is not the one which its package lists. An install that was cut off leaves that.
+	MendedByInstall
 	// Tolerated is a fault with which the target is known to start.
 	Tolerated
 )

@@ -38,6 +38,8 @@ func (p plan) blockers(findings []doctor.Finding, ignored []string, isBeforeKube
 			return false
 		case f.InUpgrade == doctor.MendedByKubeadm:
 			return isBeforeKubeadm
+		case f.InUpgrade == doctor.MendedByInstall: // any other kubelet was put there by hand, and would be lost
+			return p.isHalfInstalled
 		}
 		return isUntouched(f) || p.mends(f)
 	})

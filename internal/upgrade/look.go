@@ -29,6 +29,7 @@ func (u *upgrade) look(ctx context.Context, examined doctor.Report) error {
 
 	u.cluster = cluster{Contact: examined.Contact}
 	u.node = node{name: examined.Contact.Node, socket: examined.CRISocket.Value}
+	u.node.kubeletFile, _ = version.ParseStated(examined.Kubelet)
 	for _, look := range []func(context.Context) error{u.lookAtCluster, u.lookAtControlPlane, u.lookAtPackages} {
 		if err := look(ctx); err != nil {
 			return err

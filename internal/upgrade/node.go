@@ -11,6 +11,8 @@ type node struct {
 	socket string // the runtime's
 
 	kubelet version.Version // the running one, as the cluster sees it
+	// kubeletFile is the one that the next start would run. It is zero if it is not known.
+	kubeletFile version.Version
 	// controlPlane is the oldest version among this node's own static pods. It is zero on a worker.
 	controlPlane version.Version
 	// cluster is the version in kubeadm's configuration, which the first control plane's upgrade sets.

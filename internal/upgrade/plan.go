@@ -56,8 +56,10 @@ type plan struct {
 	target version.Version
 	// clusterTarget is the version of the control plane's images. It lacks a vendor's suffix where the cluster runs upstream's.
 	clusterTarget version.Version
-	role          Role
-	steps         []Step
+	// isHalfInstalled says that the target's kubelet is in place, but not yet its package. A package manager writes its database last.
+	isHalfInstalled bool
+	role            Role
+	steps           []Step
 }
 
 func planFor(n node, wanted Wanted, compare func(a, b string) int) (p plan, err error) {
@@ -73,6 +75,7 @@ func planFor(n node, wanted Wanted, compare func(a, b string) int) (p plan, err 
 		p.clusterTarget = p.target.WithoutSuffix()
 	}
 	p.role = p.roleOf(n)
+	p.isHalfInstalled = p.isMoving(kubelet) && (n.kubeletFile.Equal(p.target) || n.kubeletFile.Equal(p.target.WithoutSuffix()))
 
 	p.addSteps(n)
 	p.addNotes(n, wanted)

@@ -223,6 +223,19 @@ func TestAFindingStopsAnUpgradeUnlessItIsKnownToBeHarmless(t *testing.T) {
 	}
 }
 
+func TestAKubeletThatIsNotItsPackagesStopsAnUpgradeUnlessItIsTheTargets(t *testing.T) {
+	findings := []doctor.Finding{{ID: "program-not-packaged", Severity: doctor.Warning, InUpgrade: doctor.MendedByInstall}}
+
+	for file, want := range map[string]int{"1.34.3": 0, "1.34.3+acme.1": 1, "1.34.0": 1, "1.33.9": 1} {
+		p, err := planned(t, "1.34", worker(func(n *node) { n.kubeletFile = v(file) }))
+		testenv.Check(t, err)
+
+		if got := len(p.blockers(findings, nil, true)); got != want {
+			t.Errorf("with kubelet %s in place, %d findings stop the upgrade, and not %d", file, got, want)
+		}
+	}
+}
+
 func TestPodsThatGetNoImageNeitherStopNorFailAnUpgrade(t *testing.T) {
 	p, err := planned(t, "1.34", worker())
 	testenv.Check(t, err)

@@ -10,11 +10,20 @@ import (
 var upgradeSteps = []string{"download", "kubeadm", "install-kubeadm", "check", "drain", "install-kubelet", "switch-repository", "restart", "await-ready", "uncordon"}
 
 // A kill ends the upgrade and every program that it has started, as a power cut would.
+// systemctl is slow to start on a busy machine, so the shell first stops the upgrade where it is.
 const killAt = `unit=upgrade-$RANDOM
 pattern='%s'
-{ systemd-run --quiet --scope --unit=$unit %s upgrade 1.34 --yes%s 2>&1 || echo "status $?"; } | while read -r line; do
+{
+	systemd-run --quiet --scope --unit=$unit %s upgrade 1.34 --yes%s 2>&1 &
+	echo $! >/run/$unit.pid
+	wait $! || echo "status $?"
+} | while read -r line; do
 	echo "$line"
-	if [[ $line =~ $pattern ]]; then systemctl kill --signal=KILL $unit.scope || true; fi
+	if [[ $line =~ $pattern ]]; then
+		read -r pid </run/$unit.pid
+		kill -STOP "$pid" || true
+		systemctl kill --signal=KILL $unit.scope || true
+	fi
 done
 `
 
@@ -33,6 +42,8 @@ func (c *cluster) upgradeUnderKills(m machine) {
 
 	for i, step := range upgradeSteps[:len(upgradeSteps)-1] {
 		if step == "install-kubelet" { // first in the middle of the package manager's work
+			// A kill between the package's files and the database leaves this. A real one seldom hits that moment.
+			m.Run("rm /usr/bin/kubelet; cp /mnt/work/kubernetes/" + current + "/kubelet /usr/bin")
 			m.killUpgrade("^(Unpacking|Cleanup +:) kubelet", "")
 		}
 		m.killUpgrade(afterStep(i), "")
