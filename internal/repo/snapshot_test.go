@@ -52,7 +52,7 @@ func TestASnapshotsNameIsTakenUntilItIsDeleted(t *testing.T) {
 
 		testenv.Contains(t, summary(r.Snapshot(t.Context(), "first", nil)), "with other packages")
 		testenv.Contains(t, summary(r.Snapshot(t.Context(), "First", nil)), "only in case")
-		testenv.Contains(t, summary(r.DeleteSnapshot(t.Context(), "second")), `no snapshot "second"; it has [first]`)
+		testenv.Contains(t, summary(r.DeleteSnapshot(t.Context(), "second")), `no snapshot "second"; it has first`)
 
 		r.did(r.DeleteSnapshot(t.Context(), "first"))
 		_, err := os.Stat(frozen.dir)
