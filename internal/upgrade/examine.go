@@ -14,6 +14,9 @@ import (
 const (
 	// settlingTime is how long a node may take to be well again after kubeadm or a restart.
 	settlingTime = 5 * time.Minute
+	// takeoverTime lets a new kubelet begin to replace the static pods, as one of another minor may. It reports Ready before
+	// it does, and an upgrade that ended then would send the next node to an API server that is about to stop.
+	takeoverTime = 30 * time.Second
 	// manifestBackups are the folders to which kubeadm's upgrade moves each manifest that it replaces.
 	manifestBackups = "/etc/kubernetes/tmp/kubeadm-backup-manifests-*"
 )

@@ -90,6 +90,11 @@ func (u *upgrade) awaitReady(ctx context.Context) error {
 		u.report.Findings = append(u.report.Findings, faults(report.Findings, nil)...)
 		return err
 	}
+	if u.node.isControlPlane() && u.plan.has(restart) {
+		if err := pause(ctx, takeoverTime); err != nil {
+			return err
+		}
+	}
 
 	report, err := u.examineSettled(ctx, version.Minor{}, settlingTime)
 	if err != nil {

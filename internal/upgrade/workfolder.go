@@ -66,10 +66,17 @@ func retry(ctx context.Context, patience time.Duration, try func() error) error 
 			return err
 		}
 
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(2 * time.Second):
+		if err := pause(ctx, 2*time.Second); err != nil {
+			return err
 		}
+	}
+}
+
+func pause(ctx context.Context, length time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(length):
+		return nil
 	}
 }

@@ -70,6 +70,9 @@ func TestABareMachineBecomesAReadyNode(t *testing.T) {
 	})
 }
 
+// hasNewAPIServer succeeds once the API server is younger than the kubelet.
+const hasNewAPIServer = "pgrep --newest --exact --list-name 'kubelet|kube-apiserver' | grep kube-apiserver"
+
 // The steps are those of Kubernetes' own guide to upgrading a kubeadm cluster.
 func TestTwoNodesGoToTheNextMinorByTheOfficialSteps(t *testing.T) {
 	t.Parallel()
@@ -91,7 +94,8 @@ func TestTwoNodesGoToTheNextMinorByTheOfficialSteps(t *testing.T) {
 	// This cluster has no CoreDNS, and no image for kubeadm's health check.
 	upgrade(controlPlane, controlPlane, "apply --yes --ignore-preflight-errors=CreateJob,CoreDNSUnsupportedPlugins,CoreDNSMigration")
 
-	// The API server has just started again, and refuses the worker until it has read the roles.
+	// The new kubelet replaces the static pods a moment after its start. The API server then refuses the worker until it has read the roles.
+	controlPlane.Await(hasNewAPIServer)
 	worker.Await("kubectl --kubeconfig /etc/kubernetes/kubelet.conf --namespace kube-system get configmap kubeadm-config")
 	upgrade(controlPlane, worker, "node")
 

@@ -71,6 +71,10 @@ func (c *cluster) upgradeLoneControlPlaneUnderKills(m machine) {
 		m.AwaitKubelet()
 		m.killUpgrade(afterStep(i), kubeadmFlags)
 		m.Expect(upgradedPods, "3")
+
+		if upgradeSteps[i] == "restart" { // the new kubelet replaces the static pods
+			m.Await(hasNewAPIServer + "\nkubectl --kubeconfig /etc/kubernetes/kubelet.conf get node " + m.Node.Name)
+		}
 	}
 
 	m.upgrade("1.34 --yes"+kubeadmFlags).Expect(c.t, 0, m.Node.Name+" is Ready at "+current)
